@@ -1,0 +1,56 @@
+// Any bytes, numbered from 0 in order of first appearance. Empty when zeroed.
+#pragma once
+
+#include "base/map.h"
+#include "base/nearest.h"
+#include "base/text.h"
+
+typedef struct {
+    uint32_t count;
+    Map ids;
+    Buffer bytes;
+    size_t *ends, capacity;
+} Labels;
+
+// Text with its hash, which any thread can prepare ahead of a look-up. A label of up to seven
+// bytes is its own hash, so finding one never reads its text.
+typedef struct {
+    Text text;
+    uint64_t hash;
+} LabelKey;
+
+enum { SHORT_LABEL = 7 };
+
+uint64_t hash_text(Text text);
+
+static inline LabelKey label_key(Text text) {
+    if (text.length > SHORT_LABEL)
+        return (LabelKey){text, hash_text(text) | 1ULL << 63};
+    uint64_t packed = (uint64_t)text.length << 56;
+    for (size_t i = 0; i < text.length; i++)
+        packed |= (uint64_t)(unsigned char)text.bytes[i] << 8 * i;
+    return (LabelKey){text, packed};
+}
+
+// Valid until the next label is added.
+static inline Text labels_text(const Labels *labels, uint32_t id) {
+    size_t start = id ? labels->ends[id - 1] : 0;
+    return (Text){labels->bytes.bytes + start, labels->ends[id] - start};
+}
+
+uint32_t labels_find_key(const Labels *labels, LabelKey key); // NONE if absent
+uint32_t labels_add_key(Labels *labels, LabelKey key);        // its id, old or new
+
+static inline uint32_t labels_find(const Labels *labels, Text text) {
+    return labels_find_key(labels, label_key(text));
+}
+
+static inline uint32_t labels_add(Labels *labels, Text text) {
+    return labels_add_key(labels, label_key(text));
+}
+
+uint32_t labels_add_integer(Labels *labels, int64_t number);
+
+// For nearest_hint. It borrows from `labels`.
+Nearest labels_nearest(const Labels *labels, Text typed);
+void labels_free(Labels *labels);

@@ -1,0 +1,31 @@
+// Rows in any order become a Model here, and nowhere else.
+#pragma once
+
+#include "world/model.h"
+
+typedef struct {
+    uint32_t state, action, next; // `action` is 0 in a Markov chain
+    bool done;
+    double reward;
+    double weight; // a probability, a percentage or a count; a row of weight 0 is dropped
+} Outcome;
+
+// Start one zeroed. Add labels to `states` and `actions` directly.
+typedef struct {
+    Labels states, actions;
+    Outcome *rows;
+    size_t row_count, row_capacity;
+    double *start; // weights, in any scale; without any, the first row's state
+    size_t start_count, start_capacity;
+
+    // The power of ten of the finest digit printed in any weight, which says how far a sum may
+    // miss by rounding. Left at 0, or at EXACT_DIGITS, the weights are exact.
+    int finest_digit;
+} Builder;
+
+void builder_add(Builder *builder, Outcome row);
+void builder_add_start(Builder *builder, uint32_t state, double weight);
+
+// Each uses the builder up. Repeated rows add up, and states without rows are endings.
+Model *builder_model(Builder *builder, const char *name); // each pair sums to 1, or all to 100
+Model *builder_log(Builder *builder, const char *name);   // the weights are counts
