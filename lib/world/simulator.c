@@ -1,5 +1,7 @@
 #include "world/simulator.h"
 
+#include "base/error.h"
+
 static Labels labels_of_list(const char *names) {
     Labels labels = {0};
     for (Text rest = text_of(names); rest.length;)
@@ -35,7 +37,6 @@ void simulator_free(Simulator *simulator) {
     space_free(&simulator->states);
     space_free(&simulator->actions);
     labels_free(&simulator->regions);
-    free(simulator->reachable);
     free(simulator->name);
     free(simulator);
 }
@@ -66,7 +67,24 @@ void lanes_close(Lanes *lanes) {
     free(lanes);
 }
 
+static void check_start(const Simulator *simulator, const double *start) {
+    const Space *space = &simulator->states;
+    if (!simulator->takes_start)
+        fail_usage("%s: this world cannot be started from a given state", simulator->name);
+    for (uint32_t i = 0; space->kind != SPACE_LABELS && i < space->width; i++) {
+        Text name = labels_text(&space->names, i);
+        if (!(start[i] >= space->low[i] && start[i] <= space->high[i]))
+            fail("%s: the start has state.%.*s = %g, expected %g to %g", simulator->name,
+                 SHOWN(name), start[i], space->low[i], space->high[i]);
+        if (space->kind == SPACE_BITS && start[i] != 0 && start[i] != 1)
+            fail("%s: the start has state.%.*s = %g, expected 0 or 1", simulator->name, SHOWN(name),
+                 start[i]);
+    }
+}
+
 void lanes_reset(Lanes *lanes, size_t lane, uint64_t seed, const double *start) {
+    if (start)
+        check_start(lanes->simulator, start);
     lanes->noise[lane] = random_stream(seed, 0);
     lanes->simulator->reset(lanes, lane, start);
 }

@@ -38,7 +38,10 @@ struct Simulator {
 
     // What --target and --cover mean; none if the world has neither regions nor labelled states.
     Labels regions;
-    bool *reachable; // per region, from the world's own start; null if that is not known
+
+    // Sets the flag of each region that can be reached from `start`, which is as for lanes_reset.
+    // Null if that is not known.
+    void (*mark_reachable)(const Simulator *simulator, const double *start, bool *regions);
 
     // If states and actions are both labels: a model in which every state has every action, so
     // pair = state * action count + action, and no pair has outcomes. Otherwise null.
@@ -83,6 +86,11 @@ static inline size_t take_lane(uint32_t *set) {
     size_t lane = (size_t)__builtin_ctz(*set);
     *set &= *set - 1;
     return lane;
+}
+
+// How many groups of `size` lanes it takes to reach the highest lane of a set.
+static inline size_t lanes_spanned(uint32_t set, size_t size) {
+    return set ? (size_t)(31 - __builtin_clz(set)) / size + 1 : 0;
 }
 
 // For a simulator's maker. `names` is a list such as "x,y". The bounds are copied.
