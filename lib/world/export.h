@@ -1,0 +1,12 @@
+// A finite world written out, in forms that read back as the same world.
+#pragma once
+
+#include "stream/writer.h"
+#include "world/model.h"
+
+// The table, with its header: state,action,next_state,reward,done, then probability,start for a
+// model and count,start for a log. A Markov chain has no action column.
+void export_table(Writer *writer, const Model *model);
+
+// The square matrix of a walk that takes each pair with the chance in `pair_weight`.
+void export_matrix(Writer *writer, const Model *model, const double *pair_weight);
