@@ -1,0 +1,38 @@
+// What can and cannot happen in a chain, decided from its edges alone. Nothing here recurses.
+#pragma once
+
+#include "base/map.h"
+
+#include <stdbool.h>
+
+// Node i leads to next[first[i]] up to next[first[i + 1] - 1]. Edges may repeat. Borrowed.
+typedef struct {
+    uint32_t count;
+    const uint32_t *first, *next;
+} Graph;
+
+// Strongly connected components. No edge leads to a component of a higher number.
+typedef struct {
+    uint32_t count;
+    uint32_t *of;      // each node's component
+    uint32_t *first;   // count + 1: where each component begins in `members`
+    uint32_t *members; // rising within a component
+} Components;
+
+Components components_of(Graph graph);
+void components_free(Components *components);
+
+// Every edge turned round, sources rising. `edge` gives the position of each in the original.
+typedef struct {
+    uint32_t *first, *source, *edge;
+} Reversed;
+
+Reversed graph_reverse(Graph graph);
+void reversed_free(Reversed *reversed);
+
+static inline Graph reversed_graph(Reversed reversed, uint32_t count) {
+    return (Graph){count, reversed.first, reversed.source};
+}
+
+// The fewest edges from a marked node to each node, or NONE. The caller frees them.
+uint32_t *graph_distances(Graph graph, const bool *marked);
