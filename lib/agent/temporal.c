@@ -1,0 +1,271 @@
+// The temporal-difference learners, Q-learning and SARSA, under four rules of selection.
+#include "agent/learner.h"
+#include "base/error.h"
+
+#include <float.h>
+
+typedef enum { EPSILON, BOLTZMANN, UCB, OPTIMISTIC } Selection;
+
+#define KEYS "select=epsilon,gamma=,alpha=,epsilon=0.1,temperature=,bonus=,initial="
+
+// A key without a value is NaN.
+typedef struct {
+    Selection selection;
+    double gamma, alpha, epsilon, temperature, bonus, initial;
+} Keys;
+
+typedef struct {
+    Keys keys;
+    const uint32_t *first_pair;
+    double *q, *tries; // per pair of the world, and valid once its state is met
+    double *visits;    // per state: 1 more than the choices made there; 0 until it is met
+    uint32_t *met, met_count;
+    double *score; // per action of one state
+    double initial, least_reward, most_reward;
+
+    // SARSA's update needs the next action, so it draws that one while it learns.
+    Random random;
+    uint32_t promised;
+} Temporal;
+
+static double optional(Spec spec, const char *key, double least, double most) {
+    return spec_has(spec, key) ? spec_number(spec, key, least, most) : NAN;
+}
+
+static void *configure(Spec spec, const Setting *setting) {
+    Keys keys = {
+        .selection = spec_choice(spec, "select", "epsilon|boltzmann|ucb|optimistic"),
+        .gamma = discount_of(spec, setting),
+        .alpha = optional(spec, "alpha", 0, 1),
+        .epsilon = spec_number(spec, "epsilon", 0, 1),
+        .temperature = optional(spec, "temperature", 1e-300, 1e300),
+        .bonus = optional(spec, "bonus", 0, 1e300),
+        .initial = optional(spec, "initial", -1e300, 1e300),
+    };
+    if (!isnan(keys.temperature) && keys.selection != BOLTZMANN)
+        fail_usage("%s: temperature needs select=boltzmann", spec.text);
+    if (!isnan(keys.bonus) && keys.selection != UCB)
+        fail_usage("%s: bonus needs select=ucb", spec.text);
+    if (keys.selection == OPTIMISTIC && keys.gamma == 1 && isnan(keys.initial))
+        fail_usage("%s: at gamma 1, select=optimistic needs initial, a bound on the return",
+                   spec.text);
+    return COPY(&keys, 1);
+}
+
+static void *create(const void *configured, const Setting *setting) {
+    const Model *shape = setting->shape;
+    Temporal agent = {
+        .keys = *(const Keys *)configured,
+        .first_pair = shape->first_pair,
+        .q = NEW(double, shape->pair_count),
+        .tries = NEW(double, shape->pair_count),
+        .visits = NEW(double, shape->state_count),
+        .met = NEW(uint32_t, shape->state_count),
+        .score = NEW(double, shape->actions.count + 1),
+    };
+    return COPY(&agent, 1);
+}
+
+static void destroy(void *context) {
+    Temporal *agent = context;
+    free(agent->q);
+    free(agent->tries);
+    free(agent->visits);
+    free(agent->met);
+    free(agent->score);
+    free(agent);
+}
+
+static bool sets_own_optimism(const Keys *keys) {
+    return keys->selection == OPTIMISTIC && isnan(keys->initial);
+}
+
+static void reset(void *context, Random *random) {
+    Temporal *agent = context;
+    while (agent->met_count)
+        agent->visits[agent->met[--agent->met_count]] = 0;
+    agent->initial = isnan(agent->keys.initial) ? 0 : agent->keys.initial;
+    if (sets_own_optimism(&agent->keys))
+        agent->initial = FLT_MIN; // the untried is better than a reward of 0
+    agent->least_reward = agent->most_reward = 0;
+    agent->random = random_stream(random_bits(random), 0);
+}
+
+static inline void meet(Temporal *agent, uint32_t state) {
+    if (agent->visits[state] > 0)
+        return;
+    agent->visits[state] = 1;
+    agent->met[agent->met_count++] = state;
+    for (uint32_t pair = agent->first_pair[state]; pair < agent->first_pair[state + 1]; pair++) {
+        agent->q[pair] = agent->initial;
+        agent->tries[pair] = 0;
+    }
+}
+
+static inline double highest(const double *score, uint32_t count) {
+    double best = score[0];
+    for (uint32_t i = 1; i < count; i++)
+        best = MAX(score[i], best);
+    return best;
+}
+
+// Ties are broken at random.
+static inline uint32_t greedy(const double *score, uint32_t count, Random *random) {
+    double best = highest(score, count);
+    uint32_t ties = 0, action = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        ties += score[i] >= best;
+        action = score[i] >= best ? i : action;
+    }
+    if (ties > 1)
+        for (uint64_t skip = random_below(random, ties); skip;)
+            skip -= score[--action] >= best;
+    return action;
+}
+
+// P(a) ∝ exp(Q(s,a) / τ). By default τ = 2 (max Q - min Q) / ln N(s), so that the worst action
+// has 1/√N(s) of the best one's chance, whatever the scale of rewards.
+static uint32_t boltzmann(Temporal *agent, const double *q, uint32_t count, double visits) {
+    double best = highest(q, count), worst = best, sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        worst = MIN(worst, q[i]);
+    double temperature = agent->keys.temperature;
+    if (isnan(temperature))
+        temperature = MAX(2 * (best - worst) / log(visits + 1), DBL_MIN);
+    for (uint32_t i = 0; i < count; i++)
+        agent->score[i] = sum += q[i] == best ? 1 : exp((q[i] - best) / temperature);
+    double drawn = random_unit(&agent->random) * sum;
+    uint32_t action = 0;
+    for (uint32_t i = 0; i + 1 < count; i++)
+        action += agent->score[i] <= drawn;
+    return action;
+}
+
+// The highest Q(s,a) + c √(ln N(s) / N(s,a)). By default c is twice the range of rewards seen.
+static uint32_t ucb(Temporal *agent, uint32_t first, uint32_t count, double visits) {
+    double bonus = agent->keys.bonus, range = agent->most_reward - agent->least_reward;
+    if (isnan(bonus))
+        bonus = range > 0 ? 2 * range : 1;
+    bonus *= sqrt(log(visits));
+    for (uint32_t i = 0; i < count; i++) {
+        double tries = agent->tries[first + i];
+        agent->score[i] = tries > 0 ? agent->q[first + i] + bonus / sqrt(tries) : INFINITY;
+    }
+    return greedy(agent->score, count, &agent->random);
+}
+
+static inline uint32_t select_action(Temporal *agent, uint32_t state) {
+    uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
+    Selection selection = agent->keys.selection;
+    if (selection == BOLTZMANN)
+        return boltzmann(agent, &agent->q[first], count, agent->visits[state]++);
+    if (selection == UCB)
+        return ucb(agent, first, count, agent->visits[state]++);
+    if (selection == EPSILON && random_unit(&agent->random) < agent->keys.epsilon)
+        return (uint32_t)random_below(&agent->random, count);
+    return greedy(&agent->q[first], count, &agent->random);
+}
+
+// Optimism is Rmax / (1-γ). Every value rises with it, and doubling keeps that rare.
+static void widen_range(Temporal *agent, double reward) {
+    agent->least_reward = MIN(agent->least_reward, reward);
+    agent->most_reward = MAX(agent->most_reward, reward);
+    double bound = reward / (1 - agent->keys.gamma);
+    if (!sets_own_optimism(&agent->keys) || bound <= agent->initial)
+        return;
+    double rise = MAX(bound - agent->initial, agent->initial);
+    agent->initial += rise;
+    for (uint32_t i = 0; i < agent->met_count; i++) {
+        const uint32_t *pairs = &agent->first_pair[agent->met[i]];
+        for (uint32_t pair = pairs[0]; pair < pairs[1]; pair++)
+            agent->q[pair] += rise;
+    }
+}
+
+// The value that follows a step. A state where nothing can be done is worth the worst reward.
+static inline double future(Temporal *agent, uint32_t state, bool on_policy) {
+    uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
+    if (count == 0)
+        return agent->least_reward / (agent->keys.gamma < 1 ? 1 - agent->keys.gamma : 1);
+    meet(agent, state);
+    if (!on_policy)
+        return highest(&agent->q[first], count);
+    agent->promised = select_action(agent, state);
+    return agent->q[first + agent->promised];
+}
+
+// Q(s,a) += α (r + γ Q(s',a') - Q(s,a)), where a' is the best action, or for SARSA the next one.
+static inline void update(Temporal *agent, const Transition *step, bool on_policy) {
+    if (step->reward > agent->most_reward || step->reward < agent->least_reward)
+        widen_range(agent, step->reward);
+    uint32_t pair = agent->first_pair[step->from.label] + step->choice->index;
+    double tries = ++agent->tries[pair], alpha = agent->keys.alpha, target = step->reward;
+    if (isnan(alpha))
+        alpha = 1 / sqrt(tries);
+    if (!step->done)
+        target += agent->keys.gamma * future(agent, step->to.label, on_policy);
+    agent->q[pair] += alpha * (target - agent->q[pair]);
+}
+
+static void learn_off_policy(void *agent, const Transition *transition) {
+    update(agent, transition, false);
+}
+
+static void learn_on_policy(void *agent, const Transition *transition) {
+    update(agent, transition, true);
+}
+
+static void choose(void *agent, State state, uint64_t episode_steps, Random *random,
+                   Choice *choice) {
+    (void)random;
+    if (episode_steps == 0)
+        meet(agent, state.label);
+    choice->index = select_action(agent, state.label);
+}
+
+static void choose_as_promised(void *agent, State state, uint64_t episode_steps, Random *random,
+                               Choice *choice) {
+    if (episode_steps == 0)
+        choose(agent, state, episode_steps, random, choice);
+    else
+        choice->index = ((Temporal *)agent)->promised;
+}
+
+// An action that was never tried has no value to go by.
+static uint32_t best_pair(void *context, uint32_t state, double *value, double *seen) {
+    const Temporal *agent = context;
+    if (agent->visits[state] == 0)
+        return NONE;
+    uint32_t best = NONE;
+    for (uint32_t pair = agent->first_pair[state]; pair < agent->first_pair[state + 1]; pair++)
+        if (agent->tries[pair] > 0 && (best == NONE || agent->q[pair] > *value)) {
+            best = pair;
+            *value = agent->q[pair];
+            *seen = agent->tries[pair];
+        }
+    return best;
+}
+
+const Strategy qlearning_strategy = {
+    .variant = {"qlearning", KEYS, "Q-learning; select is epsilon, boltzmann, ucb or optimistic"},
+    .configure = configure,
+    .create = create,
+    .destroy = destroy,
+    .reset = reset,
+    .choose = choose,
+    .learn = learn_off_policy,
+    .best_pair = best_pair,
+    .settles = true,
+};
+
+const Strategy sarsa_strategy = {
+    .variant = {"sarsa", KEYS, "SARSA, with the same keys"},
+    .configure = configure,
+    .create = create,
+    .destroy = destroy,
+    .reset = reset,
+    .choose = choose_as_promised,
+    .learn = learn_on_policy,
+    .best_pair = best_pair,
+    .settles = true,
+};
