@@ -1,0 +1,106 @@
+#include "fit/regressor.h"
+
+#include "fit/vectors.h"
+
+// The first is the default.
+static const Variant *const variants[] = {
+    &trees_regressor.variant,
+    &kernel_regressor.variant,
+    &net_regressor.variant,
+    &grid_regressor.variant,
+    NULL,
+};
+
+const Catalogue regressors = {"regressor", variants};
+
+bool regressor_takes_vectors(const char *spec) {
+    if (!spec)
+        return true;
+    Spec parsed = spec_parse(&regressors, spec);
+    return parsed.variant != &grid_regressor.variant || spec_has(parsed, "cells");
+}
+
+void parameters_put(Parameters *parameters, size_t item, size_t index, float value) {
+    RESERVE(parameters->list, parameters->capacity, parameters->count + 1);
+    parameters->list[parameters->count++] = (Parameter){(uint16_t)item, (uint16_t)index, value};
+}
+
+bool parameters_next_is(const Parameters *parameters, size_t item) {
+    return !parameters->damaged && parameters->taken < parameters->count &&
+           parameters->list[parameters->taken].item == item;
+}
+
+float parameters_take(Parameters *parameters, size_t item, size_t index) {
+    if (parameters_next_is(parameters, item) && parameters->list[parameters->taken].index == index)
+        return parameters->list[parameters->taken++].value;
+    parameters->damaged = true;
+    return 0;
+}
+
+size_t parameters_take_count(Parameters *parameters, size_t item, size_t index, size_t least,
+                             size_t most) {
+    double value = parameters_take(parameters, item, index);
+    parameters->damaged |= value < (double)least || value > (double)most || value != floor(value);
+    return parameters->damaged ? least : (size_t)value;
+}
+
+Located averager_locate(const Averager *averager, const void *model, const float *points,
+                        size_t count) {
+    Located located = {.count = count, .terms = averager->terms(model)};
+    RESIZE(located.places, located.terms * count);
+    if (averager->weighted)
+        RESIZE(located.shares, located.terms * count);
+    averager->locate(model, points, count, located.places, located.shares);
+    return located;
+}
+
+void averager_sum(const Located *located, const float *values, float *predictions) {
+    enum { AT_ONCE = 256 };
+    for (size_t first = 0; first < located->count; first += AT_ONCE) {
+        size_t count = MIN(located->count - first, AT_ONCE);
+        double sums[AT_ONCE];
+        memset(sums, 0, count * sizeof *sums);
+        for (size_t term = 0; term < located->terms; term++) {
+            size_t at = term * located->count + first;
+            if (located->shares)
+                for (size_t i = 0; i < count; i++)
+                    sums[i] += located->shares[at + i] * values[located->places[at + i]];
+            else
+                for (size_t i = 0; i < count; i++)
+                    sums[i] += values[located->places[at + i]];
+        }
+        for (size_t i = 0; i < count; i++)
+            predictions[first + i] = (float)(located->shares ? sums[i] : sums[i] / located->terms);
+    }
+}
+
+void located_free(Located *located) {
+    free(located->places);
+    free(located->shares);
+    *located = (Located){0};
+}
+
+void regressor_predict(const Regressor *regressor, const void *model, const float *points,
+                       size_t count, float *predictions) {
+    if (!regressor->averager) {
+        regressor->predict(model, points, count, predictions);
+        return;
+    }
+    Located located = averager_locate(regressor->averager, model, points, count);
+    averager_sum(&located, regressor->averager->values(model), predictions);
+    located_free(&located);
+}
+
+void group_means(const Examples *examples, const uint32_t *group_of, size_t group_count,
+                 float *means) {
+    struct Sums {
+        double target, weight;
+    } *sums = NEW(struct Sums, group_count);
+    for (size_t i = 0; i < examples->count; i++) {
+        sums[group_of[i]].target += (double)examples->weights[i] * examples->targets[i];
+        sums[group_of[i]].weight += examples->weights[i];
+    }
+    for (size_t group = 0; group < group_count; group++)
+        means[group] = (float)(sums[group].target / sums[group].weight);
+    free(sums);
+}
