@@ -25,11 +25,10 @@ static size_t first_point(size_t count, unsigned level, size_t position) {
     return position * count >> level;
 }
 
-static void widen(float *low, float *high, const float *other_low, const float *other_high,
-                  size_t dimension) {
+void widen_range(float *low, float *high, const float *point, size_t dimension) {
     for (size_t i = 0; i < dimension; i++) {
-        low[i] = MIN(low[i], other_low[i]);
-        high[i] = MAX(high[i], other_high[i]);
+        low[i] = MIN(low[i], point[i]);
+        high[i] = MAX(high[i], point[i]);
     }
 }
 
@@ -141,7 +140,7 @@ static void fill_leaf(KdTree *tree, const float *points, size_t leaf) {
     memcpy(box_low(tree, node), point, dimension * sizeof *point);
     memcpy(box_high(tree, node), point, dimension * sizeof *point);
     for (size_t i = 0; i < count; i++, point += dimension)
-        widen(box_low(tree, node), box_high(tree, node), point, point, dimension);
+        widen_range(box_low(tree, node), box_high(tree, node), point, dimension);
 }
 
 KdTree *kd_build(const float *points, size_t count, size_t dimension) {
@@ -154,8 +153,8 @@ KdTree *kd_build(const float *points, size_t count, size_t dimension) {
         fill_leaf(tree, points, leaf);
     for (size_t node = leaves - 1; node >= 1; node--) {
         memcpy(box_low(tree, node), box_low(tree, 2 * node), 2 * tree->quads * sizeof(Quad));
-        widen(box_low(tree, node), box_high(tree, node), box_low(tree, 2 * node + 1),
-              box_high(tree, 2 * node + 1), dimension);
+        widen_range(box_low(tree, node), box_high(tree, node), box_low(tree, 2 * node + 1), dimension);
+        widen_range(box_low(tree, node), box_high(tree, node), box_high(tree, 2 * node + 1), dimension);
     }
     return tree;
 }

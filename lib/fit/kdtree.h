@@ -4,6 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Stretches a box to hold the point.
+void widen_range(float *low, float *high, const float *point, size_t dimension);
+
 // An order of the points in which each half, and each half of a half, is compact in space: the
 // halves lie on either side of the median of the input that spreads most. The caller frees it.
 uint32_t *kd_order(const float *points, size_t count, size_t dimension);

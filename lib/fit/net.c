@@ -174,6 +174,7 @@ const Regressor net_regressor = {
                 "a neural net, trained by Rprop"},
     .items = (const char *const[]){"hidden", "low", "high", "weight", NULL},
     .fit = fit,
+    .starts_from_previous = true,
     .refit = refit,
     .predict = predict,
     .save = save,

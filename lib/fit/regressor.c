@@ -82,13 +82,16 @@ void located_free(Located *located) {
 
 void regressor_predict(const Regressor *regressor, const void *model, const float *points,
                        size_t count, float *predictions) {
-    if (!regressor->averager) {
+    if (!model) {
+        for (size_t i = 0; i < count; i++)
+            predictions[i] = NAN;
+    } else if (regressor->averager) {
+        Located located = averager_locate(regressor->averager, model, points, count);
+        averager_sum(&located, regressor->averager->values(model), predictions);
+        located_free(&located);
+    } else {
         regressor->predict(model, points, count, predictions);
-        return;
     }
-    Located located = averager_locate(regressor->averager, model, points, count);
-    averager_sum(&located, regressor->averager->values(model), predictions);
-    located_free(&located);
 }
 
 void group_means(const Examples *examples, const uint32_t *group_of, size_t group_count,

@@ -60,8 +60,9 @@ typedef struct {
     Variant variant;
     const char *const *items; // the names of its parameters, ending in null
 
-    // `previous` is null, or the last iteration's model of the same inputs, to start from.
+    // `previous` is null, or the last iteration's model of the same inputs.
     void *(*fit)(Spec spec, const Examples *examples, const void *previous, Random random);
+    bool starts_from_previous; // otherwise that model may be released first, to save memory
 
     // Follows new targets for the same inputs, at less cost. An averager changes its values alone.
     void (*refit)(void *model, const Examples *examples);
@@ -91,6 +92,7 @@ Located averager_locate(const Averager *averager, const void *model, const float
 void averager_sum(const Located *located, const float *values, float *predictions);
 void located_free(Located *located);
 
+// A null model knows nothing.
 void regressor_predict(const Regressor *regressor, const void *model, const float *points,
                        size_t count, float *predictions);
 

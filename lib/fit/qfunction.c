@@ -1,0 +1,187 @@
+#include "fit/qfunction.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "fit/candidates.h"
+
+// Squares of inputs must still add up in a float.
+#define LARGEST_INPUT 1e15
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// The median, and half the range of the middle 68%: a normal variable's mean and sd, but not moved
+// by a wild value. A column that is mostly one value is scaled by its farthest from that.
+static void measure_column(const double *column, size_t stride, size_t count, double *centre,
+                           double *scale) {
+    enum { MOST_SAMPLED = 4096 };
+    double sample[MOST_SAMPLED];
+    size_t taken = MIN(count, MOST_SAMPLED);
+    Random random = random_stream(0, 0);
+    for (size_t i = 0; i < taken; i++)
+        sample[i] = column[(taken == count ? i : random_below(&random, count)) * stride];
+    qsort(sample, taken, sizeof *sample, compare_numbers);
+    size_t tail = taken * 16 / 100;
+    *centre = sample[taken / 2];
+    *scale = sample[taken - 1 - tail] / 2 - sample[tail] / 2;
+    if (*scale > 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        *scale = fmax(*scale, fabs(column[i * stride] / 2 - *centre / 2));
+    *scale = *scale > 0 ? *scale : 1;
+}
+
+// A power of two, so that dividing by it rounds nothing.
+static double reward_unit(const Samples *log) {
+    double largest = 0;
+    for (size_t row = 0; row < log->count; row++)
+        largest = MAX(largest, fabs(log->reward[row]));
+    return largest > 0 ? ldexp(1, ilogb(largest)) : 1;
+}
+
+static Labels copy_labels(const Labels *labels) {
+    Labels copy = {0};
+    for (uint32_t id = 0; id < labels->count; id++)
+        labels_add(&copy, labels_text(labels, id));
+    return copy;
+}
+
+QFunction *q_for_log(const Samples *log, Spec spec, size_t stage_count) {
+    QFunction *q = NEW(QFunction, 1);
+    q->regressor = (const Regressor *)spec.variant;
+    q->state_names = copy_labels(&log->state_names);
+    q->action_names = copy_labels(&log->action_names);
+    q->action_labels = copy_labels(&log->action_labels);
+    if (q_dimension(q) > MOST_INPUTS)
+        fail("%s: states and actions have %zu dimensions together, and the most is %d", log->name,
+             q_dimension(q), MOST_INPUTS);
+    q->centre = NEW(double, q_dimension(q));
+    q->scale = NEW(double, q_dimension(q));
+    size_t states = q->state_names.count, actions = q->action_names.count;
+    for (size_t i = 0; i < states; i++)
+        measure_column(log->state + i, states, log->count, &q->centre[i], &q->scale[i]);
+    for (size_t i = 0; i < actions; i++)
+        measure_column(log->action_vector + i, actions, log->count, &q->centre[states + i],
+                       &q->scale[states + i]);
+    q->unit = reward_unit(log);
+    q->choice_count = q->action_labels.count;
+    if (actions)
+        q->candidates = choose_candidates(log, spec, &q->choice_count);
+    else if (spec_has(spec, "candidates"))
+        fail_usage("'%s': candidates= is for actions that are vectors, not labels", spec.text);
+    q->stage_count = stage_count;
+    q->models = NEW(void *, stage_count *q_models_per_stage(q));
+    return q;
+}
+
+void q_free(QFunction *q) {
+    if (!q)
+        return;
+    for (size_t i = 0; i < q->stage_count * q_models_per_stage(q); i++)
+        if (q->models[i])
+            q->regressor->release(q->models[i]);
+    labels_free(&q->state_names);
+    labels_free(&q->action_names);
+    labels_free(&q->action_labels);
+    free(q->centre);
+    free(q->scale);
+    free(q->candidates);
+    free(q->models);
+    free(q);
+}
+
+void q_scale(const QFunction *q, size_t first, size_t count, const double *numbers, float *inputs) {
+    for (size_t i = 0; i < count; i++) {
+        double input = (numbers[i] - q->centre[first + i]) / q->scale[first + i];
+        inputs[i] = (float)MAX(MIN(input, LARGEST_INPUT), -LARGEST_INPUT) + 0.0F; // never -0
+    }
+}
+
+const float *q_inputs(const QFunction *q, const float *states, size_t count, size_t choice,
+                      float *room) {
+    if (!q->candidates)
+        return states;
+    size_t state_width = q->state_names.count, action_width = q->action_names.count;
+    float action[MOST_INPUTS], *input = room;
+    q_scale(q, state_width, action_width, q->candidates + choice * action_width, action);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < state_width; j++)
+            *input++ = *states++;
+        for (size_t j = 0; j < action_width; j++)
+            *input++ = action[j];
+    }
+    return room;
+}
+
+void q_values(const QFunction *q, uint64_t step, const double *states, size_t count,
+              double *values) {
+    size_t width = q->state_names.count;
+    float *scaled = NEW(float, count *(width + q_dimension(q) + 1));
+    float *room = scaled + count * width, *predictions = room + count * q_dimension(q);
+    for (size_t i = 0; i < count; i++)
+        q_scale(q, 0, width, states + i * width, scaled + i * width);
+    for (size_t choice = 0; choice < q->choice_count; choice++) {
+        regressor_predict(q->regressor, q_model(q, step, choice),
+                          q_inputs(q, scaled, count, choice, room), count, predictions);
+        for (size_t i = 0; i < count; i++)
+            values[choice * count + i] = predictions[i] * q->unit;
+    }
+    free(scaled);
+}
+
+enum { DECIDED_AT_ONCE = 1024 };
+
+typedef struct {
+    const QFunction *q;
+    uint64_t step;
+    const double *states;
+    size_t count;
+    Decision *decisions;
+} Deciding;
+
+static void decide_block(void *context, size_t block, size_t worker) {
+    (void)worker;
+    const Deciding *deciding = context;
+    const QFunction *q = deciding->q;
+    size_t first = block * DECIDED_AT_ONCE, count = MIN(deciding->count - first, DECIDED_AT_ONCE);
+    double *values = NEW(double, count * q->choice_count);
+    q_values(q, deciding->step, deciding->states + first * q->state_names.count, count, values);
+    for (size_t i = 0; i < count; i++) {
+        Decision best = {NONE, NAN};
+        for (uint32_t choice = 0; choice < q->choice_count; choice++) {
+            double value = values[choice * count + i];
+            if (!isnan(value) && !(value <= best.value))
+                best = (Decision){choice, value};
+        }
+        deciding->decisions[first + i] = best;
+    }
+    free(values);
+}
+
+void q_decide(const QFunction *q, uint64_t step, const double *states, size_t count,
+              Decision *decisions) {
+    parallel_for((count + DECIDED_AT_ONCE - 1) / DECIDED_AT_ONCE, decide_block,
+                 &(Deciding){q, step, states, count, decisions});
+}
+
+size_t *match_names(const Labels *policy, const Labels *others, const char *stem,
+                    const char *owner) {
+    if (policy->count != others->count)
+        fail("the policy has %u %s.* columns, but %s has %u", policy->count, stem, owner,
+             others->count);
+    size_t *positions = NEW(size_t, policy->count);
+    for (uint32_t i = 0; i < policy->count; i++) {
+        Text name = labels_text(policy, i);
+        positions[i] = labels_find(others, name);
+        for (uint32_t j = 0; j < others->count && positions[i] == NONE; j++)
+            if (names_match(name, labels_text(others, j)))
+                positions[i] = j;
+        if (positions[i] == NONE) {
+            Nearest nearest = labels_nearest(others, name);
+            fail("the policy has %s.%.*s, which %s lacks%s", stem, SHOWN(name), owner,
+                 nearest_hint(&nearest));
+        }
+    }
+    return positions;
+}
