@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "fit/lookahead.h"
+#include "fit/successors.h"
 #include "fit/training.h"
 
 #include <float.h>
@@ -21,7 +21,7 @@ typedef struct {
 
     QFunction *q;
     Training training;
-    Lookahead *lookahead;
+    Successors *successors;
     Decision *decisions; // the followed policy's, per next state; null when optimising
     float *values;       // per next state
     float least_unknown; // a floor under the value of a state of which nothing is known
@@ -96,7 +96,7 @@ static void set_targets(Iteration *it) {
 static void fit_stage(Iteration *it, size_t stage, size_t previous_stage) {
     QFunction *q = it->q;
     size_t count = q_models_per_stage(q);
-    lookahead_forget(it->lookahead);
+    successors_forget(it->successors);
     for (size_t m = 0; m < count; m++) {
         if (it->training.examples[m].count == 0)
             continue;
@@ -121,7 +121,7 @@ static void iterate(Iteration *it, uint64_t step, bool afresh) {
     if (it->done > 0) {
         if (it->followed && (!it->decisions || it->followed->stage_count > 1))
             follow(it, step + 1);
-        lookahead_values(it->lookahead, step + 1, it->decisions, !afresh, it->values);
+        successors_values(it->successors, step + 1, it->decisions, !afresh, it->values);
     }
     set_targets(it);
     if (afresh)
@@ -173,7 +173,7 @@ QFunction *fitted_iteration(const Samples *log, Spec spec, const FitOptions *opt
     if (followed && followed->candidates)
         adopt_candidates(it.q, followed);
     it.training = training_of_log(log, it.q);
-    it.lookahead = lookahead_open(it.q, it.training.next_states, it.training.next_count);
+    it.successors = successors_open(it.q, it.training.next_states, it.training.next_count);
     it.values = NEW(float, it.training.next_count);
     it.least_unknown = least_unknown(log, options->gamma, it.q->unit);
     it.planned = options->horizon ? options->horizon : options->iterations;
@@ -185,7 +185,7 @@ QFunction *fitted_iteration(const Samples *log, Spec spec, const FitOptions *opt
             iterate(&it, 0, it.done == 0 || !it.q->regressor->refit_is_exact);
     else
         iterate_until_settled(&it);
-    lookahead_close(it.lookahead);
+    successors_close(it.successors);
     training_free(&it.training);
     free(it.decisions);
     free(it.values);

@@ -3,15 +3,15 @@
 
 #include "fit/qfunction.h"
 
-typedef struct Lookahead Lookahead;
+typedef struct Successors Successors;
 
 // Borrows `q` and the scaled `states`. Those that are near in space should be near in order.
-Lookahead *lookahead_open(const QFunction *q, const float *states, size_t count);
-void lookahead_close(Lookahead *lookahead);
+Successors *successors_open(const QFunction *q, const float *states, size_t count);
+void successors_close(Successors *successors);
 
 // Fills `values`, in units of q->unit, with the greatest Q of each state, or with that of its
 // decision if `decisions` is not null. A value is NaN where nothing is known.
-// With `remember`, an averager's terms are kept for later calls, until lookahead_forget.
-void lookahead_values(Lookahead *lookahead, uint64_t step, const Decision *decisions, bool remember,
+// With `remember`, an averager's terms are kept for later calls, until successors_forget.
+void successors_values(Successors *successors, uint64_t step, const Decision *decisions, bool remember,
                       float *values);
-void lookahead_forget(Lookahead *lookahead);
+void successors_forget(Successors *successors);
