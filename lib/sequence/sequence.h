@@ -4,7 +4,7 @@
 
 #include "base/spec.h"
 
-enum { MOST_DIMENSIONS = 1 << 16, MOST_HYPERCUBE_DIMENSIONS = 63 };
+enum { MOST_DIMENSIONS = 1 << 14, MOST_HYPERCUBE_DIMENSIONS = 63 };
 
 // One block of memory, released with free().
 typedef struct Sequence Sequence;

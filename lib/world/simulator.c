@@ -82,9 +82,15 @@ static void check_start(const Simulator *simulator, const double *start) {
     }
 }
 
-void lanes_reset(Lanes *lanes, size_t lane, uint64_t seed, const double *start) {
+void lanes_restart(Lanes *lanes, size_t lane, const double *start) {
     if (start)
         check_start(lanes->simulator, start);
-    lanes->noise[lane] = random_stream(seed, 0);
     lanes->simulator->reset(lanes, lane, start);
+}
+
+void lanes_reset(Lanes *lanes, size_t lane, uint64_t seed, const double *start) {
+    lanes->noise[lane] = random_stream(seed, 0);
+    lanes->seeded = 1U << lane;
+    lanes_restart(lanes, lane, start);
+    lanes->seeded = 0;
 }

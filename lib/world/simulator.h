@@ -13,6 +13,7 @@ typedef struct {
     size_t width;       // 1 for labels
     Labels names;       // the labels; or else the coordinates, such as "x" for state.x
     double *low, *high; // per coordinate, and null for labels. A state's may be infinite.
+    double grain;       // of a box of states, the width of cell that suits it; 0 if not known
 } Space;
 
 // Trials run side by side, one to a lane, so that a built-in can step them in vector registers.
@@ -29,7 +30,8 @@ typedef struct {
     uint32_t region[MOST_LANES]; // of `state`, or NONE; a labelled state is its own region
     uint32_t done, truncated;    // a bit for each lane; never both
     Random noise[MOST_LANES];
-    void *private; // the simulator's own
+    uint32_t seeded; // a bit for each lane whose noise is new at this reset
+    void *private;   // the simulator's own
 } Lanes;
 
 struct Simulator {
@@ -67,9 +69,12 @@ void simulator_free(Simulator *simulator);
 Lanes *lanes_open(const Simulator *simulator, size_t count);
 void lanes_close(Lanes *lanes);
 
-// Begins an episode, which depends on `seed` and its actions alone. A null `start` leaves that to
+// Begins a trial, which depends on `seed` and its actions alone. A null `start` leaves that to
 // the world; one that the world cannot be in is a failure. Sets the lane's state and region.
 void lanes_reset(Lanes *lanes, size_t lane, uint64_t seed, const double *start);
+
+// The same for the trial's later episodes, without the cost of seeding a process again.
+void lanes_restart(Lanes *lanes, size_t lane, const double *start);
 
 // Steps the lanes whose bits are set in `live`. Any other lane must be reset before its next step,
 // and so must one that is done or truncated.

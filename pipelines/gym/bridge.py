@@ -1,0 +1,213 @@
+#!/usr/bin/env python3
+"""Serves a Gymnasium environment to wander, over the protocol of wander-exec(5).
+
+usage: explore 'exec:python3 bridge.py ENVIRONMENT [KEY=VALUE]...'
+
+Each KEY=VALUE goes to gymnasium.make; a VALUE that is no Python literal is a string.
+"""
+
+import ast
+import itertools
+import math
+import os
+import select
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+MOST_LABELS = 1 << 16  # a product of discrete spaces with more values is served as a box
+UNBOUNDED = 1e30  # environments often write the largest float32 for infinity
+LOOKS_BEFORE_SLEEP = 20  # waking from sleep takes longer than wander's answer
+
+Space = spaces.Space[Any]
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    low: float
+    high: float
+    whole: bool
+
+
+@dataclass(frozen=True)
+class Codec:
+    """A space as wander sees it."""
+
+    declaration: str
+    write: Callable[[Any], str]
+    read: Callable[[list[bytes]], Any]
+
+
+def parts(space: Space) -> dict[Any, Space] | None:
+    if isinstance(space, spaces.Tuple):
+        return dict(enumerate(space.spaces))
+    return dict(space.spaces) if isinstance(space, spaces.Dict) else None
+
+
+def bounds(space: Space) -> tuple[Any, Any]:
+    if isinstance(space, spaces.Box):
+        return space.low, space.high
+    if isinstance(space, spaces.Discrete):
+        return space.start, space.start + space.n - 1
+    if isinstance(space, spaces.MultiDiscrete):
+        return space.start, space.start + space.nvec - 1
+    if isinstance(space, spaces.MultiBinary):
+        return np.zeros(space.shape), np.ones(space.shape)
+    sys.exit(f"bridge.py: cannot serve the space {space}")
+
+
+def axes(space: Space, path: tuple[str, ...] = ()) -> Iterator[Axis]:
+    if (members := parts(space)) is not None:
+        for key, member in members.items():
+            yield from axes(member, (*path, "_".join(str(key).split())))
+        return
+    lows, highs = (np.ravel(bound).astype(float).tolist() for bound in bounds(space))
+    whole = not np.issubdtype(space.dtype, np.floating)
+    for i, (low, high) in enumerate(zip(lows, highs, strict=True)):
+        yield Axis(
+            "_".join(path if path and len(lows) == 1 else (*path, str(i))),
+            low if low > -UNBOUNDED else -math.inf,
+            high if high < UNBOUNDED else math.inf,
+            whole,
+        )
+
+
+def flattener(space: Space) -> Callable[[Any], list[Any]]:
+    if (members := parts(space)) is not None:
+        inner = [(key, flattener(member)) for key, member in members.items()]
+        return lambda value: [x for key, flatten in inner for x in flatten(value[key])]
+    if isinstance(space, spaces.Discrete):
+        return lambda value: [int(value)]
+    if np.issubdtype(space.dtype, np.floating):
+        return lambda value: np.asarray(value).ravel().tolist()
+    return lambda value: np.asarray(value, np.int64).ravel().tolist()
+
+
+def assemble(space: Space, numbers: Iterator[float]) -> Any:
+    if (members := parts(space)) is not None:
+        values = {key: assemble(member, numbers) for key, member in members.items()}
+        return values if isinstance(space, spaces.Dict) else tuple(values.values())
+    if isinstance(space, spaces.Discrete):
+        return int(next(numbers))
+    shape = space.shape or ()
+    return np.fromiter(numbers, space.dtype, math.prod(shape)).reshape(shape)
+
+
+def label_codec(space: Space, every: list[Axis]) -> Codec:
+    ranges = (range(int(axis.low), int(axis.high) + 1) for axis in every)
+    labels = " ".join(":".join(map(str, value)) for value in itertools.product(*ranges))
+    if isinstance(space, spaces.Discrete):
+        return Codec(f"labels {labels}", lambda value: str(int(value)), lambda words: int(words[0]))
+    flatten = flattener(space)
+    return Codec(
+        f"labels {labels}",
+        lambda value: ":".join(map(str, flatten(value))),
+        lambda words: assemble(space, map(int, words[0].split(b":"))),
+    )
+
+
+def vector_codec(space: Space, every: list[Axis]) -> Codec:
+    """A whole axis reaches half a unit further each way, so that rounding favours no value."""
+    flatten = flattener(space)
+    declaration = "box " + " ".join(
+        f"{axis.name} {axis.low - axis.whole / 2} {axis.high + axis.whole / 2}" for axis in every
+    )
+    if isinstance(space, spaces.MultiBinary):
+        declaration = f"bits {len(every)}"
+
+    def read_reals(words: list[bytes]) -> Any:
+        return assemble(space, map(float, words))
+
+    def read_rounding(words: list[bytes]) -> Any:
+        numbers = (
+            min(max(round(float(word)), axis.low), axis.high) if axis.whole else float(word)
+            for word, axis in zip(words, every, strict=True)
+        )
+        return assemble(space, numbers)
+
+    read = read_rounding if any(axis.whole for axis in every) else read_reals
+    return Codec(declaration, lambda value: " ".join(map(repr, flatten(value))), read)
+
+
+def codec(space: Space) -> Codec:
+    every = list(axes(space))
+    values = 1.0
+    for axis in every:
+        values *= axis.high - axis.low + 1 if axis.whole else math.inf
+    few = values <= MOST_LABELS and not isinstance(space, spaces.MultiBinary)
+    if few or isinstance(space, spaces.Discrete):
+        return label_codec(space, every)
+    return vector_codec(space, every)
+
+
+def requests(descriptor: int) -> Iterator[bytes]:
+    waiting = select.poll()
+    waiting.register(descriptor, select.POLLIN)
+    unfinished = b""
+    while True:
+        for _ in range(LOOKS_BEFORE_SLEEP):
+            if waiting.poll(0):
+                break
+            os.sched_yield()
+        if not (received := os.read(descriptor, 400)):
+            return
+        *lines, unfinished = (unfinished + received).split(b"\n")
+        yield from lines
+
+
+def send(descriptor: int, text: str) -> None:
+    rest = text.encode()
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+def serve(environment: gymnasium.Env[Any, Any], output: int) -> None:
+    states, actions = codec(environment.observation_space), codec(environment.action_space)
+    send(output, f"wander 1\nstates {states.declaration}\nactions {actions.declaration}\nready\n")
+    seed = None
+    for request in requests(sys.stdin.fileno()):
+        verb, *words = request.split()
+        if verb == b"step":
+            state, reward, done, truncated, _ = environment.step(actions.read(words))
+            flags = "1 0" if done else "0 1" if truncated else "0 0"
+            send(output, f"{states.write(state)} {float(reward)!r} {flags}\n")
+        elif verb == b"reset":
+            state, _ = environment.reset(seed=seed)
+            seed = None
+            send(output, f"{states.write(state)}\n")
+        elif verb == b"seed":
+            seed = int(words[0])
+
+
+def literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text.capitalize() if text in ("true", "false") else text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def main() -> None:
+    name, *settings = sys.argv[1:] or ["--help"]
+    if name.startswith("-") or not all("=" in setting for setting in settings):
+        sys.exit(__doc__)
+    # Whatever the environment prints goes to standard error, clear of the protocol.
+    output = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.path.append(os.getcwd())  # for MODULE:NAME
+    options = {key: literal(value) for key, value in (s.split("=", 1) for s in settings)}
+    try:
+        environment = gymnasium.make(name, **options)
+    except gymnasium.error.Error as error:
+        sys.exit(f"bridge.py: {error}")
+    with environment:
+        serve(environment, output)
+
+
+if __name__ == "__main__":
+    main()
