@@ -60,7 +60,8 @@ static void locate(const void *model, const float *points, size_t count, uint32_
     const Grid *grid = model;
     uint16_t key[MOST_INPUTS];
     for (size_t i = 0; i < count; i++) {
-        uint32_t cell = labels_find(&grid->cells, cell_key(grid, points + i * grid->dimension, key));
+        uint32_t cell =
+            labels_find(&grid->cells, cell_key(grid, points + i * grid->dimension, key));
         places[i] = MIN(cell, grid->cells.count);
     }
 }
@@ -97,7 +98,8 @@ static void *load(Parameters *parameters, size_t dimension) {
     while (parameters_next_is(parameters, BIN)) {
         for (size_t i = 0; i < dimension; i++)
             key[i] = (uint16_t)parameters_take_count(parameters, BIN, i + 1, 0, grid->bins - 1);
-        uint32_t cell = labels_add(&grid->cells, (Text){(const char *)key, dimension * sizeof *key});
+        uint32_t cell =
+            labels_add(&grid->cells, (Text){(const char *)key, dimension * sizeof *key});
         grid->values[cell] = parameters_take(parameters, MEAN, 0);
     }
     grid->values[grid->cells.count] = NAN;

@@ -26,18 +26,10 @@ typedef struct {
     float *values;       // per next state
     float least_unknown; // a floor under the value of a state of which nothing is known
 
-    uint64_t done, planned;        // iterations
-    float worst, largest, residual; // of the targets: the least, the largest in size, the most moved
+    uint64_t done, planned; // iterations
+    float worst, largest,
+        residual; // of the targets: the least, the largest in size, the most moved
 } Iteration;
-
-void follow_policy(const QFunction *followed, const QFunction *q, uint64_t step,
-                   const double *states, size_t count, Decision *decisions) {
-    q_decide(followed, step, states, count, decisions);
-    for (Decision *each = decisions; !q->candidates && each < decisions + count; each++)
-        if (each->choice != NONE)
-            each->choice =
-                labels_find(&q->action_labels, labels_text(&followed->action_labels, each->choice));
-}
 
 static void follow(Iteration *it, uint64_t step) {
     size_t count = it->training.next_count, width = it->q->state_names.count;
@@ -45,7 +37,7 @@ static void follow(Iteration *it, uint64_t step) {
     for (size_t i = 0; i < count; i++)
         memcpy(states + i * width, it->log->next + it->training.next_row[i] * width,
                width * sizeof *states);
-    follow_policy(it->followed, it->q, step, states, count, RESIZE(it->decisions, count));
+    q_follow(it->followed, it->q, step, states, count, RESIZE(it->decisions, count));
     free(states);
 }
 
@@ -105,10 +97,9 @@ static void fit_stage(Iteration *it, size_t stage, size_t previous_stage) {
             q->regressor->release(*model);
             *model = NULL;
         }
-        void *fitted =
-            q->regressor->fit(it->spec, &it->training.examples[m],
-                              q->models[previous_stage * count + m],
-                              random_stream(it->options->seed, it->done));
+        void *fitted = q->regressor->fit(it->spec, &it->training.examples[m],
+                                         q->models[previous_stage * count + m],
+                                         random_stream(it->options->seed, it->done));
         if (*model)
             q->regressor->release(*model);
         *model = fitted;
@@ -169,7 +160,8 @@ static void adopt_candidates(QFunction *q, const QFunction *followed) {
 
 QFunction *fitted_iteration(const Samples *log, Spec spec, const FitOptions *options,
                             const QFunction *followed) {
-    Iteration it = {log, spec, options, followed, .q = q_for_log(log, spec, MAX(options->horizon, 1))};
+    Iteration it = {log, spec, options, followed,
+                    .q = q_for_log(log, spec, MAX(options->horizon, 1))};
     if (followed && followed->candidates)
         adopt_candidates(it.q, followed);
     it.training = training_of_log(log, it.q);

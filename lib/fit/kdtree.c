@@ -153,8 +153,10 @@ KdTree *kd_build(const float *points, size_t count, size_t dimension) {
         fill_leaf(tree, points, leaf);
     for (size_t node = leaves - 1; node >= 1; node--) {
         memcpy(box_low(tree, node), box_low(tree, 2 * node), 2 * tree->quads * sizeof(Quad));
-        widen_range(box_low(tree, node), box_high(tree, node), box_low(tree, 2 * node + 1), dimension);
-        widen_range(box_low(tree, node), box_high(tree, node), box_high(tree, 2 * node + 1), dimension);
+        widen_range(box_low(tree, node), box_high(tree, node), box_low(tree, 2 * node + 1),
+                    dimension);
+        widen_range(box_low(tree, node), box_high(tree, node), box_high(tree, 2 * node + 1),
+                    dimension);
     }
     return tree;
 }
@@ -249,7 +251,8 @@ void kd_search(const KdTree *tree, const float *query, size_t wanted, Neighbour 
             Ranked high = rank_box(tree, padded, 2 * (size_t)(uint32_t)box + 1);
             box = MIN(low, high);
             open[open_count] = MAX(low, high);
-            open_count += ranked_distance(open[open_count]) < farthest && open_count < MOST_OPEN - 1;
+            open_count +=
+                ranked_distance(open[open_count]) < farthest && open_count < MOST_OPEN - 1;
         }
         if (ranked_distance(box) < farthest)
             search_leaf(tree, query, (uint32_t)box - leaves, wanted, nearest);

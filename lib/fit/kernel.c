@@ -1,4 +1,5 @@
-// Kernel-weighted neighbours (Ormoneit and Sen, 2002), with a width that follows the data's density.
+// Kernel-weighted neighbours (Ormoneit and Sen, 2002), with a width that follows the data's
+// density.
 #include "base/labels.h"
 #include "fit/kdtree.h"
 #include "fit/regressor.h"
@@ -24,7 +25,7 @@ static void find_sites(Kernel *kernel, const Examples *examples) {
     uint32_t *order = kd_order(unordered, distinct.count, dimension);
     uint32_t *position = NEW(uint32_t, distinct.count);
     kernel->site_count = distinct.count;
-    kernel->sites = NEW(float, distinct.count * dimension);
+    kernel->sites = NEW(float, distinct.count *dimension);
     for (uint32_t site = 0; site < distinct.count; site++) {
         memcpy(kernel->sites + site * dimension, unordered + order[site] * dimension, bytes);
         position[order[site]] = site;
@@ -115,7 +116,7 @@ static void *load(Parameters *parameters, size_t dimension) {
     kernel->neighbours = parameters_take_count(parameters, NEIGHBOURS, 0, 1, MOST_NEIGHBOURS);
     kernel->dimension = dimension;
     kernel->site_count = parameters->count / (dimension + 2);
-    kernel->sites = NEW(float, kernel->site_count * dimension);
+    kernel->sites = NEW(float, kernel->site_count *dimension);
     kernel->weights = NEW(float, kernel->site_count);
     kernel->values = NEW(float, kernel->site_count);
     for (size_t site = 0; site < kernel->site_count; site++) {

@@ -61,7 +61,7 @@ static void train(Net *net, const Examples *examples, size_t epochs) {
         targets[i] = 2 * ((examples->targets[i] - net->low) / (net->high - net->low)) - 1;
     size_t slice = SLICE * (examples->count / SLICE / MOST_SLICES + 1);
     size_t slices = (examples->count + slice - 1) / slice, weights = net->perceptron.weight_count;
-    Epoch epoch = {&net->perceptron, examples, targets, slice, NEW(float, slices * weights)};
+    Epoch epoch = {&net->perceptron, examples, targets, slice, NEW(float, slices *weights)};
     while (epochs--) {
         parallel_for(slices, slice_gradient, &epoch);
         for (size_t w = 0; w < weights; w++) {

@@ -15,7 +15,7 @@ enum { LANES = 8, GROUPS = PERCEPTRON_BATCH / LANES };
 
 typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t LaneBits __attribute__((vector_size(4 * LANES)));
-#define MAGNITUDE(lanes) ((Lanes)((LaneBits)(lanes) & INT32_MAX))
+#define MAGNITUDE(lanes) ((Lanes)((LaneBits)(lanes)&INT32_MAX))
 
 // One number for each point of a batch.
 typedef union {

@@ -94,7 +94,7 @@ static bool add_new(Labels *labels, Text name) {
 static bool add_input(QFunction *q, Labels *names, const Record *record) {
     if (q_dimension(q) == MOST_INPUTS)
         return false;
-    q->centre[q_dimension(q)] = record->value;
+    q->inputs[q_dimension(q)] = (Input){record->value, 1, names->count};
     return add_new(names, record->name);
 }
 
@@ -112,7 +112,8 @@ static void finish_model(Reading *reading) {
     Parameters *parameters = &reading->parameters;
     *reading->model = reading->q->regressor->load(parameters, q_dimension(reading->q));
     if (parameters->damaged || parameters->taken < parameters->count)
-        fail_damaged(reading->model_place, "the rows of the model that begins here do not make one");
+        fail_damaged(reading->model_place,
+                     "the rows of the model that begins here do not make one");
     parameters->count = parameters->taken = 0;
 }
 
@@ -145,7 +146,7 @@ static bool take_row(Reading *reading, const Record *record, Place place) {
     case ITEM_CONTROL:
         return add_input(q, &q->action_names, record);
     case ITEM_SCALE:
-        q->scale[q_dimension(q) - 1] = record->value;
+        q->inputs[q_dimension(q) - 1].scale = record->value;
         return record->value > 0;
     case ITEM_ACTION:
         q->choice_count++;
@@ -208,8 +209,7 @@ static const Regressor *named_regressor(const Reader *reader) {
 QFunction *fitted_policy_read(Reader *reader) {
     QFunction *q = NEW(QFunction, 1);
     q->regressor = named_regressor(reader);
-    q->centre = NEW(double, MOST_INPUTS);
-    q->scale = NEW(double, MOST_INPUTS);
+    q->inputs = NEW(Input, MOST_INPUTS);
     Reading reading = {.q = q, .last_item = SIZE_MAX};
     reader_scan(reader, &(Scan){&reading, sizeof(Record), decode, .take = take});
     if (reading.last_item != ITEM_CHECKSUM)

@@ -66,8 +66,8 @@ static void write_model(Writing *writing, size_t stage, size_t m) {
 
 static void write_inputs(Writing *writing, size_t item, const Labels *names, size_t first) {
     for (uint32_t i = 0; i < names->count; i++) {
-        write_row(writing, item, labels_text(names, i), writing->q->centre[first + i]);
-        write_row(writing, ITEM_SCALE, labels_text(names, i), writing->q->scale[first + i]);
+        write_row(writing, item, labels_text(names, i), writing->q->inputs[first + i].centre);
+        write_row(writing, ITEM_SCALE, labels_text(names, i), writing->q->inputs[first + i].scale);
     }
 }
 
@@ -75,7 +75,8 @@ void fitted_policy_write(const QFunction *q, Writer *out) {
     Writing writing = {q, out, 0, {0}};
     writer_header(out, POLICY_HEADER);
     write_row(&writing, ITEM_FORMAT, text_of(POLICY_FORMAT), POLICY_VERSION);
-    write_row(&writing, ITEM_REGRESSOR, text_of(q->regressor->variant.name), (double)q->stage_count);
+    write_row(&writing, ITEM_REGRESSOR, text_of(q->regressor->variant.name),
+              (double)q->stage_count);
     write_row(&writing, ITEM_UNIT, text_of(""), q->unit);
     write_inputs(&writing, ITEM_STATE, &q->state_names, 0);
     write_inputs(&writing, ITEM_CONTROL, &q->action_names, q->state_names.count);

@@ -1,7 +1,6 @@
 #include "fit/qfunction.h"
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "fit/candidates.h"
 
 // Squares of inputs must still add up in a float.
@@ -12,9 +11,9 @@ static int compare_numbers(const void *a, const void *b) {
 }
 
 // The median, and half the range of the middle 68%: a normal variable's mean and sd, but not moved
-// by a wild value. A column that is mostly one value is scaled by its farthest from that.
-static void measure_column(const double *column, size_t stride, size_t count, double *centre,
-                           double *scale) {
+// by a wild value. A column that is mostly one value is scaled by its widest swing.
+static Input measure_input(const double *vectors, size_t count, size_t stride, size_t position) {
+    const double *column = vectors + position;
     enum { MOST_SAMPLED = 4096 };
     double sample[MOST_SAMPLED];
     size_t taken = MIN(count, MOST_SAMPLED);
@@ -23,13 +22,13 @@ static void measure_column(const double *column, size_t stride, size_t count, do
         sample[i] = column[(taken == count ? i : random_below(&random, count)) * stride];
     qsort(sample, taken, sizeof *sample, compare_numbers);
     size_t tail = taken * 16 / 100;
-    *centre = sample[taken / 2];
-    *scale = sample[taken - 1 - tail] / 2 - sample[tail] / 2;
-    if (*scale > 0)
-        return;
+    Input input = {sample[taken / 2], sample[taken - 1 - tail] / 2 - sample[tail] / 2, position};
+    if (input.scale > 0)
+        return input;
     for (size_t i = 0; i < count; i++)
-        *scale = fmax(*scale, fabs(column[i * stride] / 2 - *centre / 2));
-    *scale = *scale > 0 ? *scale : 1;
+        input.scale = fmax(input.scale, fabs(column[i * stride] / 2 - input.centre / 2));
+    input.scale = input.scale > 0 ? input.scale : 1;
+    return input;
 }
 
 // A power of two, so that dividing by it rounds nothing.
@@ -56,14 +55,12 @@ QFunction *q_for_log(const Samples *log, Spec spec, size_t stage_count) {
     if (q_dimension(q) > MOST_INPUTS)
         fail("%s: states and actions have %zu dimensions together, and the most is %d", log->name,
              q_dimension(q), MOST_INPUTS);
-    q->centre = NEW(double, q_dimension(q));
-    q->scale = NEW(double, q_dimension(q));
+    q->inputs = NEW(Input, q_dimension(q));
     size_t states = q->state_names.count, actions = q->action_names.count;
     for (size_t i = 0; i < states; i++)
-        measure_column(log->state + i, states, log->count, &q->centre[i], &q->scale[i]);
+        q->inputs[i] = measure_input(log->state, log->count, states, i);
     for (size_t i = 0; i < actions; i++)
-        measure_column(log->action_vector + i, actions, log->count, &q->centre[states + i],
-                       &q->scale[states + i]);
+        q->inputs[states + i] = measure_input(log->action_vector, log->count, actions, i);
     q->unit = reward_unit(log);
     q->choice_count = q->action_labels.count;
     if (actions)
@@ -84,8 +81,7 @@ void q_free(QFunction *q) {
     labels_free(&q->state_names);
     labels_free(&q->action_names);
     labels_free(&q->action_labels);
-    free(q->centre);
-    free(q->scale);
+    free(q->inputs);
     free(q->candidates);
     free(q->models);
     free(q);
@@ -93,7 +89,8 @@ void q_free(QFunction *q) {
 
 void q_scale(const QFunction *q, size_t first, size_t count, const double *numbers, float *inputs) {
     for (size_t i = 0; i < count; i++) {
-        double input = (numbers[i] - q->centre[first + i]) / q->scale[first + i];
+        Input from = q->inputs[first + i];
+        double input = (numbers[from.position] - from.centre) / from.scale;
         inputs[i] = (float)MAX(MIN(input, LARGEST_INPUT), -LARGEST_INPUT) + 0.0F; // never -0
     }
 }
@@ -128,60 +125,4 @@ void q_values(const QFunction *q, uint64_t step, const double *states, size_t co
             values[choice * count + i] = predictions[i] * q->unit;
     }
     free(scaled);
-}
-
-enum { DECIDED_AT_ONCE = 1024 };
-
-typedef struct {
-    const QFunction *q;
-    uint64_t step;
-    const double *states;
-    size_t count;
-    Decision *decisions;
-} Deciding;
-
-static void decide_block(void *context, size_t block, size_t worker) {
-    (void)worker;
-    const Deciding *deciding = context;
-    const QFunction *q = deciding->q;
-    size_t first = block * DECIDED_AT_ONCE, count = MIN(deciding->count - first, DECIDED_AT_ONCE);
-    double *values = NEW(double, count * q->choice_count);
-    q_values(q, deciding->step, deciding->states + first * q->state_names.count, count, values);
-    for (size_t i = 0; i < count; i++) {
-        Decision best = {NONE, NAN};
-        for (uint32_t choice = 0; choice < q->choice_count; choice++) {
-            double value = values[choice * count + i];
-            if (!isnan(value) && !(value <= best.value))
-                best = (Decision){choice, value};
-        }
-        deciding->decisions[first + i] = best;
-    }
-    free(values);
-}
-
-void q_decide(const QFunction *q, uint64_t step, const double *states, size_t count,
-              Decision *decisions) {
-    parallel_for((count + DECIDED_AT_ONCE - 1) / DECIDED_AT_ONCE, decide_block,
-                 &(Deciding){q, step, states, count, decisions});
-}
-
-size_t *match_names(const Labels *policy, const Labels *others, const char *stem,
-                    const char *owner) {
-    if (policy->count != others->count)
-        fail("the policy has %u %s.* columns, but %s has %u", policy->count, stem, owner,
-             others->count);
-    size_t *positions = NEW(size_t, policy->count);
-    for (uint32_t i = 0; i < policy->count; i++) {
-        Text name = labels_text(policy, i);
-        positions[i] = labels_find(others, name);
-        for (uint32_t j = 0; j < others->count && positions[i] == NONE; j++)
-            if (names_match(name, labels_text(others, j)))
-                positions[i] = j;
-        if (positions[i] == NONE) {
-            Nearest nearest = labels_nearest(others, name);
-            fail("the policy has %s.%.*s, which %s lacks%s", stem, SHOWN(name), owner,
-                 nearest_hint(&nearest));
-        }
-    }
-    return positions;
 }

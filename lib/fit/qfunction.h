@@ -1,15 +1,21 @@
-// Q(state, action) for states that are vectors, and the policy of taking the best action.
+// Q(state, action) for states that are vectors.
 #pragma once
 
 #include "fit/regressor.h"
 #include "world/samples.h"
+
+// What a regressor sees of one dimension: (x[position] - centre) / scale.
+typedef struct {
+    double centre, scale;
+    size_t position;
+} Input;
 
 // A choice is an action label, each of which has a model of its own. Where actions are vectors, a
 // choice is a candidate, and one model takes the state and the action together as its inputs.
 typedef struct {
     const Regressor *regressor;
     Labels state_names, action_names, action_labels; // as in Samples
-    double *centre, *scale;                          // an input is (x - centre) / scale
+    Input *inputs;                                   // the state's, then the action's
     double unit;                                     // what a prediction of 1 is worth
     size_t choice_count;
     double *candidates; // [choice * action dimension + i]; null for labels
@@ -36,7 +42,7 @@ static inline const void *q_model(const QFunction *q, uint64_t step, size_t choi
 QFunction *q_for_log(const Samples *log, Spec spec, size_t stage_count);
 void q_free(QFunction *q);
 
-// Scales `count` numbers into the inputs from `first` on.
+// Makes the `count` inputs from `first` on, out of a state or an action.
 void q_scale(const QFunction *q, size_t first, size_t count, const double *numbers, float *inputs);
 
 // The inputs for taking `choice` in each scaled state. They are `states` itself, or else `room`.
@@ -46,17 +52,3 @@ const float *q_inputs(const QFunction *q, const float *states, size_t count, siz
 // Fills [choice * count + state] with Q, or NaN where the log has nothing to say.
 void q_values(const QFunction *q, uint64_t step, const double *states, size_t count,
               double *values);
-
-// `choice` is NONE, and `value` NaN, where the log has nothing to say of any action.
-typedef struct {
-    uint32_t choice;
-    double value;
-} Decision;
-
-// The best choice in each state; the first of any that tie.
-void q_decide(const QFunction *q, uint64_t step, const double *states, size_t count,
-              Decision *decisions);
-
-// Where each of a policy's names stands among those that `owner` has. Fails unless both have the
-// same ones. `stem` is "state" or "action". The caller frees the positions.
-size_t *match_names(const Labels *policy, const Labels *others, const char *stem, const char *owner);

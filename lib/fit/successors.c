@@ -22,7 +22,8 @@ struct Successors {
 Successors *successors_open(const QFunction *q, const float *states, size_t count) {
     Successors *successors = NEW(Successors, 1);
     size_t length = MIN(MAX(count / BLOCKS_WANTED, SHORTEST_BLOCK), LONGEST_BLOCK);
-    *successors = (Successors){q, states, count, length, .block_count = (count + length - 1) / length};
+    *successors =
+        (Successors){q, states, count, length, .block_count = (count + length - 1) / length};
     successors->located = NEW(Located, successors->block_count * q->choice_count);
     return successors;
 }
@@ -92,8 +93,8 @@ static size_t blocks_affordable(const Successors *successors) {
     return memory_limit() / 4 / (successors->block_length * terms * term_bytes);
 }
 
-void successors_values(Successors *successors, uint64_t step, const Decision *decisions, bool remember,
-                      float *values) {
+void successors_values(Successors *successors, uint64_t step, const Decision *decisions,
+                       bool remember, float *values) {
     successors->step = step;
     successors->decisions = decisions;
     successors->values = values;

@@ -38,8 +38,9 @@ typedef struct {
 
 static void grow_one(void *context, size_t t, size_t worker) {
     Growing *growing = context;
-    growing->forest->trees[t] = tree_grow(&growing->rows, growing->least_split,
-                                          random_stream(growing->seed, t), growing->scratch + worker);
+    growing->forest->trees[t] =
+        tree_grow(&growing->rows, growing->least_split, random_stream(growing->seed, t),
+                  growing->scratch + worker);
 }
 
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
@@ -182,7 +183,8 @@ static void release(void *model) {
 }
 
 const Regressor trees_regressor = {
-    .variant = {"trees", "n=50,split=2," SHARED_REGRESSOR_KEYS, "Extra-Trees; the default for vectors"},
+    .variant = {"trees", "n=50,split=2," SHARED_REGRESSOR_KEYS,
+                "Extra-Trees; the default for vectors"},
     .items = (const char *const[]){"split", "leaf", NULL},
     .fit = fit,
     .refit = refit,
