@@ -1,5 +1,6 @@
 // Sobol's sequence from GSL's direction numbers, with Owen's scrambling done by a hash.
-// The table holds DIGITS direction numbers for each coordinate, with their bits reversed.
+// The table has a row for each coordinate: DIGITS direction numbers with their bits reversed, then
+// their bitwise sum for every value of an index's lowest byte.
 #include "base/error.h"
 #include "base/random.h"
 #include "sequence/sequence.h"
@@ -7,6 +8,7 @@
 #include <gsl/gsl_qrng.h>
 
 enum { DIGITS = 32, GSL_DIMENSIONS = 40, HIGHEST_DEGREE = 8, DIGITS_READ = HIGHEST_DEGREE + 3 };
+enum { ROW = DIGITS + 256 };
 
 static uint32_t reverse_bits(uint32_t bits) {
     bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
@@ -34,6 +36,13 @@ static uint32_t reorder(uint32_t index, uint64_t key) {
     return index ^ ((index ^ reverse_bits(scramble(reverse_bits(index), key))) & below_leading);
 }
 
+static uint64_t sum_directions(const uint64_t *v, uint32_t index) {
+    uint64_t sum = 0;
+    for (; index; index &= index - 1)
+        sum ^= v[__builtin_ctz(index)];
+    return sum;
+}
+
 static void point_at(const Sequence *sobol, uint64_t key, uint64_t index, double *point) {
     Random random = {key + (index >> DIGITS)}; // after 2^32 points, a new scrambling
     uint32_t order = (uint32_t)index;
@@ -42,9 +51,8 @@ static void point_at(const Sequence *sobol, uint64_t key, uint64_t index, double
             row = 0;
             order = reorder((uint32_t)index, random_bits(&random));
         }
-        uint64_t digits = 0;
-        for (uint32_t rest = order; rest; rest &= rest - 1)
-            digits ^= sobol->table[row * DIGITS + (size_t)__builtin_ctz(rest)];
+        const uint64_t *v = sobol->table + row * ROW;
+        uint64_t digits = v[DIGITS + (order & 255)] ^ sum_directions(v, order & ~255U);
         uint32_t scrambled = reverse_bits(scramble((uint32_t)digits, random_bits(&random)));
         point[i] = (scrambled + 0.5) * 0x1p-32;
     }
@@ -84,7 +92,7 @@ static void read_directions(uint64_t *table, size_t rows) {
         for (; drawn < (2U << k) - 1; drawn++)
             gsl_qrng_get(generator, point);
         for (size_t row = 0; row < rows; row++)
-            table[row * DIGITS + k] = reverse_bits((uint32_t)(point[row] * 0x1p32));
+            table[row * ROW + k] = reverse_bits((uint32_t)(point[row] * 0x1p32));
     }
     gsl_qrng_free(generator);
 }
@@ -93,11 +101,14 @@ Sequence *sobol_sequence(size_t dimension) {
     size_t rows = MIN(dimension, GSL_DIMENSIONS);
     Sequence fields = {
         .dimension = dimension, .randomised = true, .length = UINT64_MAX, .point = point_at};
-    Sequence *sobol = sequence_new(fields, rows * DIGITS);
+    Sequence *sobol = sequence_new(fields, rows * ROW);
     read_directions(sobol->table, rows);
     for (int k = DIGITS_READ; k < DIGITS; k++) // the first coordinate is van der Corput's
         sobol->table[k] = 1ULL << k;
     for (size_t row = 1; row < rows; row++)
-        extend_directions(sobol->table + row * DIGITS);
+        extend_directions(sobol->table + row * ROW);
+    for (uint64_t *v = sobol->table; v < sobol->table + rows * ROW; v += ROW)
+        for (uint32_t byte = 0; byte < 256; byte++)
+            v[DIGITS + byte] = sum_directions(v, byte);
     return sobol;
 }

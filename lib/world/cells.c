@@ -1,0 +1,87 @@
+#include "world/cells.h"
+
+#include "base/error.h"
+
+// A cell evens out its actions only if it is visited again, so more axes get fewer cells each.
+enum { USUAL_PER_AXIS = 10, USUAL_TOTAL = 4096 };
+enum { MOST_DENSE_CELLS = 4096 };
+
+static double usual_cells(const Space *states, size_t i) {
+    if (states->grain)
+        return fmax(round((states->high[i] - states->low[i]) / states->grain), 1);
+    double share = floor(pow(USUAL_TOTAL + 0.5, 1 / (double)states->width));
+    return fmin(fmax(share, 2), USUAL_PER_AXIS);
+}
+
+static Axis cut_axis(double low, double high, double cells) {
+    Axis axis = {.origin = low, .last = cells - 1};
+    if (isfinite(high - low)) {
+        axis.scale = high > low ? cells / (high - low) : 0;
+    } else if (isfinite(low) == isfinite(high)) {
+        axis.origin = 0;
+        axis.offset = 1;
+        axis.scale = cells / 2;
+    } else {
+        axis.origin = isfinite(low) ? low : high;
+        axis.offset = isfinite(low) ? 0 : 1;
+        axis.scale = cells;
+    }
+    axis.unbounded = !isfinite(high - low);
+    return axis;
+}
+
+static Axis axis_of(const Space *states, size_t i, uint64_t per_axis) {
+    if (states->kind == SPACE_LABELS)
+        return (Axis){.scale = 1, .last = states->names.count - 1};
+    if (states->kind == SPACE_BITS)
+        return (Axis){.scale = 1, .last = 1};
+    return cut_axis(states->low[i], states->high[i],
+                    per_axis ? (double)per_axis : usual_cells(states, i));
+}
+
+Partition *partition_new(const Space *states, uint64_t per_axis) {
+    Partition *partition = allocate(1, sizeof(Partition) + states->width * sizeof(Axis));
+    partition->width = states->width;
+    partition->count = 1;
+    uint64_t stride = 1;
+    for (size_t i = 0; i < states->width; i++) {
+        Axis *axis = &partition->axes[i];
+        *axis = axis_of(states, i, per_axis);
+        partition->count *= axis->last + 1;
+        axis->stride = partition->count < 0x1p63 ? stride : mix_bits(i) | 1;
+        stride *= (uint64_t)axis->last + 1;
+    }
+    return partition;
+}
+
+CellVisits cell_visits_new(const Partition *partition) {
+    if (partition->count > MOST_DENSE_CELLS)
+        return (CellVisits){.sparse = true};
+    size_t count = (size_t)partition->count;
+    return (CellVisits){.counts = NEW(uint64_t, count), .capacity = count};
+}
+
+void cell_visits_clear(CellVisits *visits) {
+    if (!visits->sparse)
+        memset(visits->counts, 0, visits->capacity * sizeof *visits->counts);
+    else if (visits->ids.capacity > 16 * visits->ids.count)
+        map_free(&visits->ids);
+    else
+        map_clear(&visits->ids);
+}
+
+void cell_visits_free(CellVisits *visits) {
+    map_free(&visits->ids);
+    free(visits->counts);
+}
+
+uint32_t cell_visits_id(CellVisits *visits, uint64_t cell) {
+    uint32_t fresh = (uint32_t)visits->ids.count, id = map_intern(&visits->ids, cell, fresh);
+    if (id == fresh) {
+        if (fresh == INT32_MAX)
+            fail("a trial has visited more than %d cells; set fewer with cells=N", INT32_MAX);
+        RESERVE(visits->counts, visits->capacity, (size_t)fresh + 1);
+        visits->counts[id] = 0;
+    }
+    return id;
+}

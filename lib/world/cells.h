@@ -1,0 +1,60 @@
+// A partition of a space of states into cells, and a count of the visits to each.
+#pragma once
+
+#include "world/simulator.h"
+
+enum { MOST_CELLS_PER_AXIS = 1 << 30 };
+
+typedef struct {
+    double origin, scale; // a coordinate x lies in cell (x - origin) * scale
+    double last;          // the highest cell, which takes whatever lies beyond it
+    bool unbounded;       // then x / (1 + |x|) + offset stands in for x, measured from the origin
+    double offset;
+    uint64_t stride;
+} Axis;
+
+// One block of memory, released with free().
+typedef struct {
+    size_t width;
+    double count; // of cells
+    Axis axes[];
+} Partition;
+
+// Labels are cells already, and a bit makes two. If `per_axis` is 0, it is chosen to suit a box.
+Partition *partition_new(const Space *states, uint64_t per_axis);
+
+static inline uint64_t cell_along(const Axis *axis, double x) {
+    double at = x - axis->origin;
+    if (axis->unbounded)
+        at = at / (1 + fabs(at)) + axis->offset;
+    at *= axis->scale;
+    at = at > 0 ? at : 0;
+    return (uint64_t)(int64_t)MIN(at, axis->last);
+}
+
+// Cells are numbered from 0 if that fits 63 bits. Otherwise the number is a hash.
+static inline uint64_t partition_cell(const Partition *partition, const double *state) {
+    uint64_t cell = 0;
+    for (size_t i = 0; i < partition->width; i++)
+        cell += partition->axes[i].stride * cell_along(&partition->axes[i], state[i]);
+    return cell;
+}
+
+// Memory follows the cells visited, not the cells that there are.
+typedef struct {
+    bool sparse;
+    Map ids; // if sparse; otherwise a cell's number is its id
+    uint64_t *counts;
+    size_t capacity;
+} CellVisits;
+
+CellVisits cell_visits_new(const Partition *partition);
+void cell_visits_clear(CellVisits *visits);
+void cell_visits_free(CellVisits *visits);
+uint32_t cell_visits_id(CellVisits *visits, uint64_t cell);
+
+// Counts a visit, and returns how many came before it.
+static inline uint64_t cell_visit(CellVisits *visits, uint64_t cell) {
+    uint64_t id = visits->sparse ? cell_visits_id(visits, cell) : cell;
+    return visits->counts[id]++;
+}
