@@ -6,9 +6,9 @@
 enum { USUAL_PER_AXIS = 10, USUAL_TOTAL = 4096 };
 enum { MOST_DENSE_CELLS = 4096 };
 
-static double usual_cells(const Space *states, size_t i) {
-    if (states->grain)
-        return fmax(round((states->high[i] - states->low[i]) / states->grain), 1);
+static double usual_cells(const Space *states, size_t i, double grain) {
+    if (grain)
+        return fmax(round((states->high[i] - states->low[i]) / grain), 1);
     double share = floor(pow(USUAL_TOTAL + 0.5, 1 / (double)states->width));
     return fmin(fmax(share, 2), USUAL_PER_AXIS);
 }
@@ -30,23 +30,23 @@ static Axis cut_axis(double low, double high, double cells) {
     return axis;
 }
 
-static Axis axis_of(const Space *states, size_t i, uint64_t per_axis) {
+static Axis axis_of(const Space *states, size_t i, uint64_t per_axis, double grain) {
     if (states->kind == SPACE_LABELS)
         return (Axis){.scale = 1, .last = states->names.count - 1};
     if (states->kind == SPACE_BITS)
         return (Axis){.scale = 1, .last = 1};
     return cut_axis(states->low[i], states->high[i],
-                    per_axis ? (double)per_axis : usual_cells(states, i));
+                    per_axis ? (double)per_axis : usual_cells(states, i, grain));
 }
 
-Partition *partition_new(const Space *states, uint64_t per_axis) {
+Partition *partition_new(const Space *states, uint64_t per_axis, double grain) {
     Partition *partition = allocate(1, sizeof(Partition) + states->width * sizeof(Axis));
     partition->width = states->width;
     partition->count = 1;
     uint64_t stride = 1;
     for (size_t i = 0; i < states->width; i++) {
         Axis *axis = &partition->axes[i];
-        *axis = axis_of(states, i, per_axis);
+        *axis = axis_of(states, i, per_axis, grain);
         partition->count *= axis->last + 1;
         axis->stride = partition->count < 0x1p63 ? stride : mix_bits(i) | 1;
         stride *= (uint64_t)axis->last + 1;

@@ -20,8 +20,9 @@ typedef struct {
     Axis axes[];
 } Partition;
 
-// Labels are cells already, and a bit makes two. If `per_axis` is 0, it is chosen to suit a box.
-Partition *partition_new(const Space *states, uint64_t per_axis);
+// Labels are cells already, and a bit makes two. A box gets `per_axis` cells along each axis; if
+// that is 0, cells about `grain` wide; if that is 0 too, a number that suits its dimension.
+Partition *partition_new(const Space *states, uint64_t per_axis, double grain);
 
 static inline uint64_t cell_along(const Axis *axis, double x) {
     double at = x - axis->origin;

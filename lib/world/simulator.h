@@ -13,7 +13,7 @@ typedef struct {
     size_t width;       // 1 for labels
     Labels names;       // the labels; or else the coordinates, such as "x" for state.x
     double *low, *high; // per coordinate, and null for labels. A state's may be infinite.
-    double grain;       // of a box of states, the width of cell that suits it; 0 if not known
+    double reach;       // in a box of states, the longest move along an axis; 0 if not known
 } Space;
 
 // Trials run side by side, one to a lane, so that a built-in can step them in vector registers.
