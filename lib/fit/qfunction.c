@@ -3,9 +3,6 @@
 #include "base/error.h"
 #include "fit/candidates.h"
 
-// Squares of inputs must still add up in a float.
-#define LARGEST_INPUT 1e15
-
 static int compare_numbers(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }

@@ -9,6 +9,9 @@
 
 enum { MOST_INPUTS = 1000 };
 
+// In size. Squares of inputs must still add up in a float.
+#define LARGEST_INPUT 1e15F
+
 // Inputs come centred and scaled, and targets come in units of the largest reward.
 typedef struct {
     size_t count, dimension;

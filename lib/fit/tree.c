@@ -1,239 +1,149 @@
-// A row's inputs lie across vector lanes, so one pass scores a cut on every input. Rows are moved
-// at each split, so that every pass reads memory in order, and none of them branches on the data.
 #include "fit/tree.h"
 
-#include <float.h>
-
-#define SPECIALISED static inline __attribute__((always_inline))
-
-enum { TARGET_LANE = 2, WEIGHT_LANE = 3, MOST_QUADS = (MOST_INPUTS + 5) / 4 };
-
-TreeRows tree_rows(const Examples *examples) {
-    size_t dimension = examples->dimension, quads = (dimension + 5) / 4;
-    Quad *rows = NEW(Quad, examples->count * quads);
-    for (size_t i = 0; i < examples->count; i++) {
-        Quad *row = rows + i * quads;
-        memcpy(row, examples->inputs + i * dimension, dimension * sizeof(float));
-        row[quads - 1][TARGET_LANE] = examples->targets[i];
-        row[quads - 1][WEIGHT_LANE] = examples->weights[i];
-    }
-    return (TreeRows){rows, examples->count, dimension, quads};
+static unsigned input_bits_for(size_t dimension) {
+    return 64 - (unsigned)__builtin_clzll((dimension - 1) | 1);
 }
 
-void tree_scratch_free(TreeScratch *scratch) {
-    free(scratch->rows[0]);
-    free(scratch->rows[1]);
-    free(scratch->tree.nodes);
-    free(scratch->tree.values);
+size_t tree_most_leaves(size_t dimension) {
+    return MIN(UINT32_MAX >> input_bits_for(dimension) >> 1, ~tree_key(LARGEST_INPUT));
 }
 
-// The rows of a node that is yet to be grown.
-typedef struct {
-    const Quad *rows;
-    Quad *spare, *own; // where its children's rows go, and then their children's
-    uint32_t count;
-    uint32_t parent; // whose high side it is
-} Pending;
-
-typedef struct {
-    float weight, mean;
-} Total;
-
-typedef struct {
-    size_t input; // SIZE_MAX if there is no cut to make
-    float threshold;
-} Cut;
-
-SPECIALISED Total survey(const Pending *node, size_t quads, Quad *restrict low,
-                         Quad *restrict high) {
-    const Quad *row = node->rows;
-    for (size_t q = 0; q < quads; q++)
-        low[q] = high[q] = row[q];
-    Quad plain = {0}, weighted = {0};
-    for (uint32_t i = 0; i < node->count; i++, row += quads) {
-#pragma GCC unroll 4
-        for (size_t q = 0; q < quads; q++) {
-            low[q] = quad_min(low[q], row[q]);
-            high[q] = quad_max(high[q], row[q]);
-        }
-        plain += row[quads - 1];
-        weighted += row[quads - 1] * row[quads - 1][WEIGHT_LANE];
-    }
-    return (Total){plain[WEIGHT_LANE], weighted[TARGET_LANE] / plain[WEIGHT_LANE]};
+Tree tree_begin(size_t most_leaves, size_t dimension) {
+    Tree tree = {.node_count = 1, .input_bits = input_bits_for(dimension)};
+    RESIZE(tree.nodes, 2 * most_leaves - 1);
+    RESIZE(tree.values, most_leaves);
+    return tree;
 }
 
-static inline Quad random_quad(Random *random) {
-    uint64_t bits = random_bits(random);
-    QuadMask draws = {(int32_t)(bits & 0xFFFF), (int32_t)(bits >> 16 & 0xFFFF),
-                      (int32_t)(bits >> 32 & 0xFFFF), (int32_t)(bits >> 48)};
-    return (__builtin_convertvector(draws, Quad) + 0.5F) * 0x1p-16F;
+static float threshold_of(uint32_t key) {
+    uint32_t bits = key >> 31 ? key ^ 1U << 31 : ~key;
+    float number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
 }
 
-// Draws one cut for each input, and keeps the one that removes most variance. With S the sum of
-// w (y - mean) on the low side, and L and H the weights of the sides, that is the most S^2 / (L H).
-SPECIALISED Cut choose_cut(const Pending *node, size_t quads, size_t dimension, const Quad *low,
-                           const Quad *high, Total total, Random *random) {
-    float per_range = 1 / (high[quads - 1][TARGET_LANE] - low[quads - 1][TARGET_LANE] + FLT_MIN);
-    Quad cuts[MOST_QUADS], sums[MOST_QUADS], weights[MOST_QUADS];
-    for (size_t q = 0; q < quads; q++) {
-        Quad cut = low[q] + (high[q] - low[q]) * random_quad(random);
-        cuts[q] = quad_where(cut < high[q], cut) + quad_where(cut >= high[q], low[q]);
-        sums[q] = weights[q] = (Quad){0};
-    }
-    const Quad *row = node->rows;
-    for (uint32_t i = 0; i < node->count; i++, row += quads) {
-        Quad weight = quad_of(row[quads - 1][WEIGHT_LANE]);
-        Quad deviation = (quad_of(row[quads - 1][TARGET_LANE]) - total.mean) * weight;
-#pragma GCC unroll 4
-        for (size_t q = 0; q < quads; q++) {
-            QuadMask is_low = row[q] <= cuts[q];
-            sums[q] += quad_where(is_low, deviation);
-            weights[q] += quad_where(is_low, weight);
-        }
-    }
-    // Small nodes often tie. A random number in the last bits of each score breaks ties fairly.
-    QuadMask ranks[MOST_QUADS];
-    for (size_t q = 0; q < quads; q++) {
-        Quad sum = sums[q] * per_range;
-        Quad score = sum * sum / quad_max(weights[q] * (total.weight - weights[q]), quad_of(1e-9F));
-        QuadMask noise = __builtin_convertvector(random_quad(random) * 256, QuadMask);
-        ranks[q] = (((QuadMask)score & 0x7FFFFF00) | noise | 0x100) & (low[q] < high[q]);
-    }
-    uint64_t best = 0;
-    for (size_t i = 0; i < dimension; i++)
-        best = MAX(best, (uint64_t)ranks[i / 4][i % 4] << 32 | i);
-    size_t input = (uint32_t)best;
-    return (Cut){best >> 32 ? input : SIZE_MAX, cuts[input / 4][input % 4]};
-}
-
-// Each row is written to both ends of the gap, and stays at one. Returns the count of low rows.
-SPECIALISED uint32_t partition(const Pending *node, size_t quads, Cut cut) {
-    const Quad *row = node->rows;
-    Quad *front = node->spare;
-    for (size_t gap = node->count * quads; gap; row += quads) {
-        size_t is_low = ((const float *)row)[cut.input] <= cut.threshold;
-        gap -= quads;
-#pragma GCC unroll 4
-        for (size_t q = 0; q < quads; q++)
-            front[q] = front[gap + q] = row[q];
-        front += is_low * quads;
-    }
-    return (uint32_t)((size_t)(front - node->spare) / quads);
-}
-
-SPECIALISED float exact_mean(const Pending *node, size_t quads) {
-    double sum = 0, weight = 0;
-    for (uint32_t i = 0; i < node->count; i++) {
-        Quad last = node->rows[(i + 1) * quads - 1];
-        sum += (double)last[TARGET_LANE] * last[WEIGHT_LANE];
-        weight += last[WEIGHT_LANE];
-    }
-    return (float)(sum / weight);
-}
-
-// Chooses the node's cut, or else its value as a leaf.
-SPECIALISED Cut examine(const Pending *node, size_t quads, size_t dimension, float least_split,
-                        Random *random, float *value) {
-    Cut cut = {SIZE_MAX, 0};
-    *value = node->rows[quads - 1][TARGET_LANE];
-    if (node->count == 1)
-        return cut;
-    Quad low[MOST_QUADS], high[MOST_QUADS];
-    Total total = survey(node, quads, low, high);
-    if (low[quads - 1][TARGET_LANE] == high[quads - 1][TARGET_LANE])
-        return cut;
-    if (MAX(total.weight, (float)node->count) >= least_split)
-        cut = choose_cut(node, quads, dimension, low, high, total, random);
-    if (cut.input == SIZE_MAX)
-        *value = exact_mean(node, quads);
-    return cut;
-}
-
-SPECIALISED void grow(const TreeRows *rows, size_t quads, float least_split, Random random,
-                      TreeScratch *scratch) {
-    TreeNode *nodes = scratch->tree.nodes;
-    uint32_t node_count = 0, leaf_count = 0;
-    unsigned input_bits = tree_input_bits(rows->dimension);
-    Pending *stack = NULL;
-    size_t depth = 0, capacity = 0;
-    Pending node = {rows->rows, scratch->rows[0], scratch->rows[1], (uint32_t)rows->count, 0};
-    for (;;) {
-        Cut cut = examine(&node, quads, rows->dimension, least_split, &random,
-                          &scratch->tree.values[leaf_count]);
-        if (cut.input == SIZE_MAX) {
-            nodes[node_count++] = (TreeNode){.leaf = leaf_count++};
-            if (depth == 0)
-                break;
-            node = stack[--depth];
-            nodes[node.parent].link |= (node_count - node.parent) << input_bits;
+void tree_save(const Tree *tree, Parameters *parameters) {
+    uint32_t *waiting = NEW(uint32_t, tree->leaf_count);
+    for (size_t depth = 1; depth;) {
+        uint32_t at = waiting[--depth];
+        TreeNode node = tree->nodes[at];
+        if (!node.link) {
+            parameters_put(parameters, TREE_LEAF, 0, tree->values[~node.key]);
             continue;
         }
-        uint32_t lows = partition(&node, quads, cut);
-        RESERVE(stack, capacity, depth + 1);
-        stack[depth++] = (Pending){node.spare + lows * quads, node.own + lows * quads,
-                                   node.spare + lows * quads, node.count - lows, node_count};
-        node = (Pending){node.spare, node.own, node.spare, lows, 0};
-        nodes[node_count++] = (TreeNode){.threshold = cut.threshold, .link = (uint32_t)cut.input};
+        size_t input = node.link & ((1U << tree->input_bits) - 1);
+        parameters_put(parameters, TREE_SPLIT, input + 1, threshold_of(node.key));
+        waiting[depth++] = at + (node.link >> tree->input_bits) + 1;
+        waiting[depth++] = at + (node.link >> tree->input_bits);
     }
-    scratch->tree.node_count = node_count;
-    scratch->tree.leaf_count = leaf_count;
-    free(stack);
+    free(waiting);
 }
 
-Tree tree_grow(const TreeRows *rows, float least_split, Random random, TreeScratch *scratch) {
-    Tree *tree = &scratch->tree;
-    if (!tree->nodes) {
-        RESIZE(scratch->rows[0], rows->count * rows->quads);
-        RESIZE(scratch->rows[1], rows->count * rows->quads);
-        RESIZE(tree->nodes, 2 * rows->count);
-        RESIZE(tree->values, rows->count);
+// A tree ends where its leaves first outnumber its splits. Returns 0 if no whole one comes next.
+static size_t count_leaves(const Parameters *parameters, size_t dimension) {
+    size_t splits = 0, leaves = 0;
+    for (size_t at = parameters->taken; at < parameters->count && leaves <= splits; at++) {
+        Parameter next = parameters->list[at];
+        if (next.item == TREE_LEAF ? next.index != 0 : (size_t)next.index - 1 >= dimension)
+            return 0;
+        leaves += next.item == TREE_LEAF;
+        splits += next.item == TREE_SPLIT;
     }
-    if (rows->quads == 1)
-        grow(rows, 1, least_split, random, scratch);
-    else if (rows->quads == 2)
-        grow(rows, 2, least_split, random, scratch);
-    else if (rows->quads == 3)
-        grow(rows, 3, least_split, random, scratch);
-    else
-        grow(rows, rows->quads, least_split, random, scratch);
-    return (Tree){COPY(tree->nodes, tree->node_count), COPY(tree->values, tree->leaf_count),
-                  tree->node_count, tree->leaf_count};
+    return leaves > splits && leaves <= tree_most_leaves(dimension) ? leaves : 0;
+}
+
+bool tree_load(Tree *tree, Parameters *parameters, size_t dimension) {
+    size_t leaves = count_leaves(parameters, dimension);
+    if (leaves == 0)
+        return false;
+    *tree = tree_begin(leaves, dimension);
+    uint32_t *waiting = NEW(uint32_t, leaves);
+    for (size_t depth = 1; depth;) {
+        uint32_t at = waiting[--depth];
+        Parameter next = parameters->list[parameters->taken++];
+        if (next.item == TREE_LEAF) {
+            tree_make_leaf(tree, at, next.value);
+            continue;
+        }
+        uint32_t low = (uint32_t)tree_make_split(tree, at, next.index - 1U, next.value);
+        waiting[depth++] = low + 1;
+        waiting[depth++] = low;
+    }
+    free(waiting);
+    return true;
 }
 
 enum { WALKS = 8 };
 
-// Walks go side by side to hide each other's waits for memory. One that is at a leaf stays there.
-static inline void walk_down(const TreeNode **nodes, const float *const *points,
-                             unsigned input_bits) {
-    uint32_t input_mask = (1U << input_bits) - 1;
-    for (uint32_t moved = 1; moved;) {
-        moved = 0;
+static inline const TreeNode *step_down(const TreeNode *node, const uint32_t *keys,
+                                        unsigned input_bits) {
+    size_t link = node->link, input = link & ((1U << input_bits) - 1);
+    return node + ((link >> input_bits) + (node->key < keys[input * WALKS]));
+}
+
+// Walks go side by side to hide each other's waits for memory. Keys are [input * WALKS + walk].
+static inline __attribute__((always_inline)) void
+walk_down(const TreeNode **nodes, const uint32_t *keys, unsigned input_bits) {
+    uint32_t links;
+    do {
+        links = 0;
 #pragma GCC unroll 8
-        for (size_t i = 0; i < WALKS; i++) {
-            uint32_t link = nodes[i]->link, to_high = link >> input_bits;
-            uint32_t is_high = points[i][link & input_mask] > nodes[i]->threshold;
-            nodes[i] += (to_high & -is_high) + ((to_high != 0) & ~is_high);
-            moved |= link;
-        }
+        for (size_t i = 0; i < WALKS; i++)
+            nodes[i] = step_down(nodes[i], keys + i, input_bits);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < WALKS; i++)
+            nodes[i] = step_down(nodes[i], keys + i, input_bits);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < WALKS; i++)
+            links |= nodes[i]->link;
+    } while (links);
+}
+
+// Several points down one tree.
+static void descend_together(const Tree *tree, const uint32_t *keys, size_t groups,
+                             size_t dimension, uint32_t *leaves) {
+    for (size_t group = 0; group < groups; group++, keys += dimension * WALKS) {
+        const TreeNode *nodes[WALKS];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < WALKS; i++)
+            nodes[i] = tree->nodes;
+        walk_down(nodes, keys, tree->input_bits);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < WALKS; i++)
+            leaves[group * WALKS + i] = ~nodes[i]->key;
+    }
+}
+
+// One point down several trees.
+static void descend_alone(const Tree *trees, size_t tree_count, const float *point,
+                          size_t dimension, uint32_t *leaves, size_t stride) {
+    uint32_t keys[MOST_INPUTS * WALKS];
+    for (size_t i = 0; i < dimension * WALKS; i++)
+        keys[i] = tree_key(point[i / WALKS]);
+    for (size_t first = 0; first < tree_count; first += WALKS) {
+        const TreeNode *nodes[WALKS];
+        for (size_t i = 0; i < WALKS; i++)
+            nodes[i] = trees[MIN(first + i, tree_count - 1)].nodes;
+        walk_down(nodes, keys, trees->input_bits);
+        for (size_t i = 0; i < WALKS && first + i < tree_count; i++)
+            leaves[(first + i) * stride] = ~nodes[i]->key;
     }
 }
 
 void trees_descend(const Tree *trees, size_t tree_count, const float *points, size_t count,
                    size_t dimension, uint32_t *leaves) {
-    size_t tree = 0, point = 0, total = tree_count * count;
-    for (size_t first = 0; first < total; first += WALKS) {
-        const TreeNode *nodes[WALKS];
-        const float *inputs[WALKS];
-        for (size_t i = 0; i < WALKS; i++) {
-            nodes[i] = trees[tree].nodes;
-            inputs[i] = points + point * dimension;
-            if (++point == count) {
-                point = 0;
-                tree += tree + 1 < tree_count;
-            }
-        }
-        walk_down(nodes, inputs, tree_input_bits(dimension));
-        for (size_t i = 0; i < WALKS && first + i < total; i++)
-            leaves[first + i] = nodes[i]->leaf;
-    }
+    size_t groups = count / WALKS;
+    for (size_t point = groups * WALKS; point < count; point++)
+        descend_alone(trees, tree_count, points + point * dimension, dimension, leaves + point,
+                      count);
+    if (groups == 0)
+        return;
+    uint32_t *keys = NEW(uint32_t, groups * dimension * WALKS);
+    for (size_t point = 0; point < groups * WALKS; point++)
+        for (size_t i = 0; i < dimension; i++)
+            keys[(point / WALKS * dimension + i) * WALKS + point % WALKS] =
+                tree_key(points[point * dimension + i]);
+    for (size_t t = 0; t < tree_count; t++)
+        descend_together(&trees[t], keys, groups, dimension, leaves + t * count);
+    free(keys);
 }

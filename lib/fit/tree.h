@@ -4,30 +4,57 @@
 #include "fit/quad.h"
 #include "fit/regressor.h"
 
-// Nodes stand in preorder, so a split's low side is the next node.
+// A split's two sides stand together, the low one first. A step down is then the same few integer
+// operations at every node, and at a leaf, whose key is above any input's, it goes nowhere.
 typedef struct {
-    union {
-        float threshold; // an input at or below it goes to the low side
-        uint32_t leaf;   // counted from 0, in order
-    };
-    uint32_t link; // 0 in a leaf; else the distance to the high side << input_bits | the input
+    uint32_t key;  // a split's threshold, as by tree_key; or the complement of a leaf's number
+    uint32_t link; // the distance to the low side << input_bits | the input; 0 in a leaf
 } TreeNode;
 
-// Empty when zeroed. A tree of n leaves has 2n - 1 nodes.
+// A tree of n leaves has 2n - 1 nodes. Leaves are numbered from low to high.
 typedef struct {
     TreeNode *nodes;
     float *values; // per leaf
     size_t node_count, leaf_count;
+    unsigned input_bits;
 } Tree;
 
-static inline unsigned tree_input_bits(size_t dimension) {
-    return 64 - (unsigned)__builtin_clzll((dimension - 1) | 1);
+// What links, and keys, have room for.
+size_t tree_most_leaves(size_t dimension);
+
+// Keys are in the order of their floats.
+static inline uint32_t tree_key(float number) {
+    uint32_t bits;
+    number += 0.0F; // never -0
+    memcpy(&bits, &number, sizeof bits);
+    return bits ^ ((uint32_t)((int32_t)bits >> 31) | 1U << 31);
 }
 
-// What a link has room for.
-static inline size_t tree_most_nodes(size_t dimension) {
-    return UINT32_MAX >> tree_input_bits(dimension);
+// A tree with room for that many leaves, and a root that is yet to be made a split or a leaf.
+Tree tree_begin(size_t most_leaves, size_t dimension);
+
+// Inputs at or below the threshold go to the low side, which is the node returned.
+static inline size_t tree_make_split(Tree *tree, size_t node, size_t input, float threshold) {
+    size_t low = tree->node_count;
+    tree->nodes[node] =
+        (TreeNode){tree_key(threshold), (uint32_t)((low - node) << tree->input_bits | input)};
+    tree->node_count += 2;
+    return low;
 }
+
+static inline void tree_make_leaf(Tree *tree, size_t node, float value) {
+    tree->nodes[node] = (TreeNode){~(uint32_t)tree->leaf_count, 0};
+    tree->values[tree->leaf_count++] = value;
+}
+
+// As parameters, a tree is its nodes in preorder.
+enum { TREE_SPLIT, TREE_LEAF };
+void tree_save(const Tree *tree, Parameters *parameters);
+bool tree_load(Tree *tree, Parameters *parameters, size_t dimension); // false if none comes next
+
+// Fills [tree * count + point] with the number of the leaf that each point falls in.
+void trees_descend(const Tree *trees, size_t tree_count, const float *points, size_t count,
+                   size_t dimension, uint32_t *leaves);
 
 // Examples as the grower moves them: the inputs, zeros, and last the target and the weight.
 typedef struct {
@@ -47,7 +74,3 @@ void tree_scratch_free(TreeScratch *scratch);
 
 // Splits every node that holds at least `least_split` examples, unless they are all alike.
 Tree tree_grow(const TreeRows *rows, float least_split, Random random, TreeScratch *scratch);
-
-// Fills [tree * count + point] with the number of the leaf that each point falls in.
-void trees_descend(const Tree *trees, size_t tree_count, const float *points, size_t count,
-                   size_t dimension, uint32_t *leaves);

@@ -45,9 +45,9 @@ static void grow_one(void *context, size_t t, size_t worker) {
 
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
     (void)previous;
-    if (examples->count > tree_most_nodes(examples->dimension) / 2)
+    if (examples->count > tree_most_leaves(examples->dimension))
         fail("trees: with %zu inputs, an action may have at most %zu rows", examples->dimension,
-             tree_most_nodes(examples->dimension) / 2);
+             tree_most_leaves(examples->dimension));
     Forest *forest = NEW(Forest, 1);
     forest->count = spec_count(spec, "n", 1, MOST_TREES);
     forest->dimension = examples->dimension;
@@ -108,64 +108,19 @@ static void locate(const void *model, const float *points, size_t count, uint32_
     }
 }
 
-enum { SPLIT, LEAF };
-
 static void save(const void *model, Parameters *parameters) {
     const Forest *forest = model;
-    uint32_t input_mask = (1U << tree_input_bits(forest->dimension)) - 1;
-    for (const Tree *tree = forest->trees; tree < forest->trees + forest->count; tree++)
-        for (const TreeNode *node = tree->nodes; node < tree->nodes + tree->node_count; node++)
-            if (node->link)
-                parameters_put(parameters, SPLIT, (node->link & input_mask) + 1, node->threshold);
-            else
-                parameters_put(parameters, LEAF, 0, tree->values[node->leaf]);
-}
-
-// A tree ends where its leaves first outnumber its splits. Returns 0 if no whole one comes next.
-static size_t count_nodes(const Parameters *parameters, size_t dimension) {
-    const Parameter *list = parameters->list + parameters->taken;
-    size_t most = MIN(parameters->count - parameters->taken, tree_most_nodes(dimension));
-    for (size_t count = 0, leaves = 0; count < most; count++) {
-        bool is_leaf = list[count].item == LEAF;
-        if (is_leaf ? list[count].index != 0 : (size_t)list[count].index - 1 >= dimension)
-            break;
-        leaves += is_leaf;
-        if (2 * leaves > count + 1)
-            return count + 1;
-    }
-    return 0;
-}
-
-static Tree load_tree(const Parameter *list, size_t node_count, size_t dimension) {
-    Tree tree = {NEW(TreeNode, node_count), NEW(float, node_count / 2 + 1), node_count, 0};
-    uint32_t *open = NEW(uint32_t, node_count / 2 + 1); // splits whose high side is yet to come
-    size_t depth = 0;
-    for (uint32_t i = 0; i < node_count; i++) {
-        if (list[i].item == SPLIT) {
-            tree.nodes[i] = (TreeNode){.threshold = list[i].value, .link = list[i].index - 1U};
-            open[depth++] = i;
-            continue;
-        }
-        tree.nodes[i].leaf = (uint32_t)tree.leaf_count;
-        tree.values[tree.leaf_count++] = list[i].value;
-        if (depth) {
-            uint32_t parent = open[--depth];
-            tree.nodes[parent].link |= (i + 1 - parent) << tree_input_bits(dimension);
-        }
-    }
-    free(open);
-    return tree;
+    for (size_t t = 0; t < forest->count; t++)
+        tree_save(&forest->trees[t], parameters);
 }
 
 static void *load(Parameters *parameters, size_t dimension) {
     Forest *forest = NEW(Forest, 1);
     forest->dimension = dimension;
     size_t capacity = 0;
-    for (size_t nodes; forest->count < MOST_TREES && (nodes = count_nodes(parameters, dimension));
-         parameters->taken += nodes) {
+    for (Tree tree; forest->count < MOST_TREES && tree_load(&tree, parameters, dimension);) {
         RESERVE(forest->trees, capacity, forest->count + 1);
-        forest->trees[forest->count++] =
-            load_tree(parameters->list + parameters->taken, nodes, dimension);
+        forest->trees[forest->count++] = tree;
     }
     parameters->damaged |= forest->count == 0;
     pool_values(forest);
@@ -185,7 +140,7 @@ static void release(void *model) {
 const Regressor trees_regressor = {
     .variant = {"trees", "n=50,split=2," SHARED_REGRESSOR_KEYS,
                 "Extra-Trees; the default for vectors"},
-    .items = (const char *const[]){"split", "leaf", NULL},
+    .items = (const char *const[]){[TREE_SPLIT] = "split", [TREE_LEAF] = "leaf", NULL},
     .fit = fit,
     .refit = refit,
     .averager = &(const Averager){terms, values, locate, .weighted = false},
