@@ -1,0 +1,138 @@
+#include "plan/finish.h"
+
+#include "base/error.h"
+#include "chain/solver.h"
+#include "plan/parts.h"
+#include "plan/reach.h"
+
+#include <float.h>
+
+typedef struct {
+    const Mdp *mdp;
+    const bool *quits;
+    Plan plan;
+    double *q;
+    bool *tied;
+    double steps; // the most that the chosen policy expects to take, from any state
+} Attempt;
+
+// Marks the pairs within `slack` of the plan's, relative to their size.
+static void find_ties(Attempt *attempt, double slack) {
+    const Mdp *mdp = attempt->mdp;
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
+            attempt->q[p] = value_on_leaving(mdp, 1, s, p, attempt->plan.value);
+        uint32_t chosen = attempt->plan.pair[s];
+        if (chosen == NONE)
+            continue;
+        if (!isfinite(attempt->q[chosen]))
+            fail("the values are too large for double precision: scale the rewards down");
+        double size = fabs(attempt->q[chosen]) + fabs(mdp->reward[chosen]);
+        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
+            attempt->tied[p] = attempt->q[p] >= attempt->q[chosen] - slack * size;
+    }
+}
+
+// Lets a state quit only if no tie gives it a chance of a real ending. Returns whether every state
+// can then finish.
+static bool ties_finish(Attempt *attempt) {
+    const Mdp *mdp = attempt->mdp;
+    Reach reach = reach_new(mdp, attempt->tied);
+    bool *reached = NEW(bool, mdp->state_count), *may_quit = NEW(bool, mdp->state_count);
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        reached[s] = attempt->plan.pair[s] == NONE;
+        if (attempt->quits && attempt->quits[s]) {
+            may_quit[s] = attempt->tied[mdp->first_pair[s + 1] - 1];
+            attempt->tied[mdp->first_pair[s + 1] - 1] = false;
+        }
+    }
+    Approach approach = {.usable = attempt->tied, .endings = true, .reached = reached};
+    reach_approach(&reach, approach);
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        if (may_quit[s] && !reached[s])
+            attempt->tied[mdp->first_pair[s + 1] - 1] = true;
+    reach_approach(&reach, approach);
+    bool finish = !memchr(reached, false, mdp->state_count);
+    free(reached);
+    free(may_quit);
+    reach_free(&reach);
+    return finish;
+}
+
+// Tied pairs can form a loop that never finishes, or hardly ever. So solve again among them, at a
+// cost of 1 for each step.
+static void choose_quickest(Attempt *attempt) {
+    uint32_t *origin;
+    Mdp race = mdp_subset(attempt->mdp, attempt->tied, NULL, &origin);
+    for (uint32_t p = 0; p < race.pair_count; p++)
+        race.reward[p] = -1;
+    Plan plan = plan_new(race.state_count);
+    solve_parts(&race, 1, &(Accuracy){.horizon = 1}, plan.value, plan.pair);
+    for (uint32_t s = 0; s < race.state_count; s++)
+        if (plan.pair[s] != NONE)
+            attempt->plan.pair[s] = origin[plan.pair[s]];
+    attempt->steps = 1.01 * largest_value(plan.value, race.state_count);
+    plan_free(&plan);
+    mdp_free(&race);
+    free(origin);
+}
+
+// The error is at most the residual times the expected steps. After elimination it is also at most
+// the solver's own, plus the steps times what any pair differs from the one that was solved for.
+static double bound_error(const Attempt *attempt, const uint32_t *solved_for) {
+    const Mdp *mdp = attempt->mdp;
+    const double *q = attempt->q, *value = attempt->plan.value;
+    double residual = 0, difference = 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        uint32_t chosen = attempt->plan.pair[s];
+        if (chosen == NONE)
+            continue;
+        double best = q[chosen];
+        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
+            best = MAX(best, q[p]);
+        double rounding = DBL_EPSILON * (fabs(value[s]) + fabs(mdp->reward[chosen]));
+        residual = fmax(residual, fmax(best - value[s], value[s] - q[chosen]) + rounding);
+        if (solved_for)
+            difference = fmax(difference, best - fmin(q[chosen], q[solved_for[s]]));
+    }
+    double error = residual * attempt->steps;
+    if (solved_for)
+        error = fmin(error, SOLVER_ERROR * largest_value(value, mdp->state_count) +
+                                difference * attempt->steps);
+    return error;
+}
+
+static void try_solving(Attempt *attempt, bool exact, double slack) {
+    const Mdp *mdp = attempt->mdp;
+    Plan *plan = &attempt->plan;
+    solve_parts(mdp, 1, &(Accuracy){.horizon = INFINITY, .exact = exact}, plan->value, plan->pair);
+    find_ties(attempt, slack);
+    plan->error = INFINITY;
+    if (!ties_finish(attempt))
+        return;
+    uint32_t *solved_for = exact ? COPY(plan->pair, mdp->state_count) : NULL;
+    choose_quickest(attempt);
+    plan->error = bound_error(attempt, solved_for);
+    free(solved_for);
+}
+
+Plan solve_finishing(const Mdp *mdp, const bool *quits) {
+    Attempt attempt = {mdp,
+                       quits,
+                       plan_new(mdp->state_count),
+                       NEW(double, mdp->pair_count),
+                       NEW(bool, mdp->pair_count),
+                       1};
+    // Sweeps are quick, but can stall on a stiff chain or settle on values that only a loop
+    // attains. Each later try is exact, and takes fewer pairs for ties.
+    const double slacks[] = {1e-12, 1e-14, 0};
+    for (size_t i = 0; i < COUNT_OF(slacks); i++) {
+        try_solving(&attempt, i > 0, slacks[i]);
+        double scale = largest_value(attempt.plan.value, mdp->state_count);
+        if (attempt.plan.error <= fmax(error_allowed(scale), i ? 2 * SOLVER_ERROR * scale : 0))
+            break;
+    }
+    free(attempt.q);
+    free(attempt.tied);
+    return attempt.plan;
+}

@@ -1,0 +1,286 @@
+#include "plan/iterate.h"
+
+#include "base/parallel.h"
+#include "base/progress.h"
+
+#include <float.h>
+
+enum { MOST_BLOCKS = 16, BLOCK_STATES = 16384, BLOCK_MOVES = 1 << 19 };
+
+double error_allowed(double scale) {
+    return fmin(1e-6, 1e-7 * scale);
+}
+
+static double rounding(double scale) {
+    return 2 * DBL_EPSILON * scale + DBL_MIN;
+}
+
+double residual_allowed(const Accuracy *accuracy, double scale) {
+    return fmax(error_allowed(scale) / (2 * accuracy->horizon), rounding(scale));
+}
+
+// What a sweep did to the values.
+typedef struct {
+    double least, most, sum;
+    double scale; // the largest value or chosen reward; greedy sweeps only
+    double leak;  // Σ 1 - γ(1 - stop) over the chosen pairs; likewise
+} Change;
+
+// A run of states that one thread sweeps, with the moves of its chosen pairs packed together.
+typedef struct {
+    uint32_t begin, end;
+    Mdp chosen;
+    Change change;
+} Block;
+
+typedef struct {
+    const Mdp *mdp;
+    double gamma;
+    uint32_t *choice;
+    double *from, *to; // one array for Gauss-Seidel
+    Block blocks[MOST_BLOCKS];
+    size_t block_count;
+
+    // In Gauss-Seidel, a move into another block reads a copy of the value from before the sweep,
+    // kept at state_count + its state, so that the result does not depend on the threads.
+    uint32_t *border, border_count;
+} Sweeper;
+
+static Sweeper sweeper_new(const Mdp *mdp, double gamma, uint32_t *choice) {
+    Sweeper sweeper = {.mdp = mdp, .gamma = gamma, .choice = choice, .block_count = 1};
+    size_t worth = MAX(mdp->state_count / BLOCK_STATES, mdp_move_count(mdp) / BLOCK_MOVES);
+    while (2 * sweeper.block_count <= MIN(worth, MOST_BLOCKS))
+        sweeper.block_count *= 2;
+    for (size_t i = 0; i < sweeper.block_count; i++) {
+        Block *block = &sweeper.blocks[i];
+        block->begin = mdp->state_count * i / sweeper.block_count;
+        block->end = mdp->state_count * (i + 1) / sweeper.block_count;
+        size_t states = block->end - block->begin;
+        block->chosen = mdp_new(0, states,
+                                mdp->first_move[mdp->first_pair[block->end]] -
+                                    mdp->first_move[mdp->first_pair[block->begin]]);
+    }
+    return sweeper;
+}
+
+static void sweeper_free(Sweeper *sweeper) {
+    for (size_t i = 0; i < sweeper->block_count; i++)
+        mdp_free(&sweeper->blocks[i].chosen);
+    free(sweeper->border);
+}
+
+static inline void record(Change *change, double step) {
+    change->least = MIN(change->least, step);
+    change->most = MAX(change->most, step);
+    change->sum += step;
+}
+
+static void pack_block(void *context, size_t index, size_t worker) {
+    (void)worker;
+    Sweeper *sweeper = context;
+    Block *block = &sweeper->blocks[index];
+    const Mdp *mdp = sweeper->mdp;
+    Mdp chosen = block->chosen;
+    double scale = 0, leak = 0;
+    chosen.pair_count = chosen.first_move[1] = 0;
+    for (uint32_t s = block->begin; s < block->end; s++) {
+        uint32_t pair = sweeper->choice[s];
+        for (uint32_t m = mdp->first_move[pair]; m < mdp->first_move[pair + 1]; m++)
+            mdp_add_move(&chosen, mdp->next[m], mdp->probability[m]);
+        mdp_end_pair(&chosen, mdp->reward[pair], mdp->stop[pair]);
+        scale = MAX(scale, MAX(fabs(sweeper->to[s]), fabs(mdp->reward[pair])));
+        leak += 1 - sweeper->gamma * (1 - mdp->stop[pair]);
+    }
+    block->change.scale = scale;
+    block->change.leak = leak;
+}
+
+static void improve_block(void *context, size_t index, size_t worker) {
+    Sweeper *sweeper = context;
+    Block *block = &sweeper->blocks[index];
+    Bellman bellman = mdp_bellman(sweeper->mdp, sweeper->gamma);
+    Change change = {.least = INFINITY, .most = -INFINITY};
+    for (uint32_t s = block->begin; s < block->end; s++) {
+        Best best = backup_state(&bellman, s, sweeper->from);
+        record(&change, best.value - sweeper->from[s]);
+        // Where nothing has changed yet, the old choice knows the way better than a tie does.
+        if (best.value != sweeper->from[s] ||
+            backup_pair(&bellman, sweeper->choice[s], sweeper->from) != best.value)
+            sweeper->choice[s] = best.pair;
+        sweeper->to[s] = best.value;
+    }
+    block->change = change;
+    pack_block(context, index, worker);
+}
+
+static void follow_block(void *context, size_t index, size_t worker) {
+    (void)worker;
+    Sweeper *sweeper = context;
+    Block *block = &sweeper->blocks[index];
+    Bellman bellman = mdp_bellman(&block->chosen, sweeper->gamma);
+    Change change = {INFINITY, -INFINITY, 0, block->change.scale, block->change.leak};
+    const double *from = sweeper->from;
+    double *to = sweeper->to;
+    for (uint32_t s = block->begin, end = block->end, pair = 0; s < end; s++, pair++) {
+        double value = backup_pair(&bellman, pair, from);
+        record(&change, value - from[s]);
+        to[s] = value;
+    }
+    block->change = change;
+}
+
+// Afterwards the new values are in `from`.
+static Change sweep(Sweeper *sweeper, void (*body)(void *, size_t, size_t)) {
+    double *before = sweeper->from;
+    for (uint32_t i = 0; i < sweeper->border_count; i++)
+        before[sweeper->mdp->state_count + sweeper->border[i]] = before[sweeper->border[i]];
+    parallel_for(sweeper->block_count, body, sweeper);
+    sweeper->from = sweeper->to;
+    sweeper->to = before;
+    Change all = sweeper->blocks[0].change;
+    for (size_t i = 1; i < sweeper->block_count; i++) {
+        const Change *part = &sweeper->blocks[i].change;
+        all = (Change){fmin(all.least, part->least), fmax(all.most, part->most),
+                       all.sum + part->sum, fmax(all.scale, part->scale), all.leak + part->leak};
+    }
+    return all;
+}
+
+static double residual_of(Change change) {
+    return fmax(-change.least, change.most);
+}
+
+static void report(const Sweeper *sweeper, size_t sweeps, double residual) {
+    if (sweeper->block_count > 1)
+        progress_report((Progress){"solving", "sweeps", (double)sweeps, 0, residual});
+}
+
+// Once walks have mixed, the error is nearly the same in every state, and one shift removes it:
+// V += Σ change · γ(1 - stop) / Σ leak. Without endings that is within MacQueen's bounds.
+static void shift_values(Sweeper *sweeper, Change change) {
+    uint32_t count = sweeper->mdp->state_count;
+    double shift = change.sum * (1 - change.leak / count) / change.leak;
+    for (uint32_t s = 0; s < count; s++)
+        sweeper->from[s] += shift;
+}
+
+bool iterate_mixing(const Mdp *mdp, double gamma, const Accuracy *accuracy, double *value,
+                    uint32_t *choice) {
+    enum { FOLLOWS = 8, MOST_SETBACKS = 3 };
+    Sweeper sweeper = sweeper_new(mdp, gamma, choice);
+    double *spare = NEW(double, mdp->state_count);
+    sweeper.from = value;
+    sweeper.to = spare;
+    memcpy(choice, mdp->first_pair, mdp->state_count * sizeof *choice);
+    bool settled = false;
+    double previous = INFINITY;
+    for (size_t round = 0, setbacks = 0; setbacks < MOST_SETBACKS; round++) {
+        Change greedy = sweep(&sweeper, improve_block), change = greedy;
+        double residual = residual_of(greedy), span = greedy.most - greedy.least;
+        report(&sweeper, round * (FOLLOWS + 1), residual);
+        settled = residual <= residual_allowed(accuracy, greedy.scale);
+        if (settled)
+            break;
+        for (size_t i = 0; i < FOLLOWS; i++)
+            change = sweep(&sweeper, follow_block);
+        if (round == 0 && change.most - change.least > 0.6 * span)
+            break;
+        setbacks += !(residual < 0.7 * previous);
+        previous = residual;
+        shift_values(&sweeper, change);
+    }
+    if (sweeper.from != value)
+        memcpy(value, sweeper.from, mdp->state_count * sizeof *value);
+    free(spare);
+    sweeper_free(&sweeper);
+    return settled;
+}
+
+static void separate_blocks(Sweeper *sweeper, Mdp *mdp) {
+    if (sweeper->block_count == 1)
+        return;
+    bool *on_border = NEW(bool, mdp->state_count);
+    for (size_t i = 0; i < sweeper->block_count; i++) {
+        const Block *block = &sweeper->blocks[i];
+        uint32_t end = mdp->first_move[mdp->first_pair[block->end]];
+        for (uint32_t m = mdp->first_move[mdp->first_pair[block->begin]]; m < end; m++)
+            if (mdp->next[m] - block->begin >= block->end - block->begin) {
+                on_border[mdp->next[m]] = true;
+                mdp->next[m] += mdp->state_count;
+            }
+    }
+    sweeper->border = NEW(uint32_t, mdp->state_count);
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        if (on_border[s])
+            sweeper->border[sweeper->border_count++] = s;
+    free(on_border);
+}
+
+static void join_blocks(Mdp *mdp) {
+    for (uint32_t m = 0, end = mdp_move_count(mdp); m < end; m++)
+        mdp->next[m] -= mdp->next[m] < mdp->state_count ? 0 : mdp->state_count;
+}
+
+// Aitken's extrapolation. Where one slow mode is left, successive differences shrink by a common
+// ratio λ, and the rest of the series is λ / (1 - λ) of the last.
+static void extrapolate(const double *first, const double *second, double *third, uint32_t count) {
+    double across = 0, before = 0, after = 0;
+    for (uint32_t s = 0; s < count; s++) {
+        double early = second[s] - first[s], late = third[s] - second[s];
+        across += early * late;
+        before += early * early;
+        after += late * late;
+    }
+    double ratio = across / before, misfit = 0;
+    if (!(ratio > 0 && ratio < 1))
+        return;
+    for (uint32_t s = 0; s < count; s++) {
+        double off = third[s] - second[s] - ratio * (second[s] - first[s]);
+        misfit += off * off;
+    }
+    if (sqrt(misfit) < 0.5 * (1 - ratio) * sqrt(after))
+        for (uint32_t s = 0; s < count; s++)
+            third[s] += ratio / (1 - ratio) * (third[s] - second[s]);
+}
+
+// Returns the sweeps made. `earlier` has room for two sets of values.
+static size_t follow_policy(Sweeper *sweeper, size_t sweeps, double enough, double *earlier) {
+    uint32_t count = sweeper->mdp->state_count;
+    for (size_t half = 0; half < 2; half++) {
+        memcpy(earlier + half * count, sweeper->from, count * sizeof *earlier);
+        for (size_t i = 0; i < sweeps / 2; i++)
+            if (residual_of(sweep(sweeper, follow_block)) <= enough)
+                return half * sweeps / 2 + i + 1;
+    }
+    extrapolate(earlier, earlier + count, sweeper->from, count);
+    return sweeps;
+}
+
+bool iterate_in_order(Mdp *mdp, const Accuracy *accuracy, size_t most_sweeps, double *value,
+                      uint32_t *choice) {
+    uint32_t count = mdp->state_count;
+    Sweeper sweeper = sweeper_new(mdp, 1, choice);
+    double *room = NEW(double, 4 * (size_t)count);
+    sweeper.from = sweeper.to = memcpy(room, value, count * sizeof *value);
+    separate_blocks(&sweeper, mdp);
+    parallel_for(sweeper.block_count, pack_block, &sweeper);
+    size_t follows = MIN(12 + 2 * (mdp->pair_count / count), 64) / 2 * 2;
+    bool settled = false;
+    double enough = 0, previous = INFINITY;
+    for (size_t sweeps = 0; sweeps < most_sweeps && !settled; sweeps++) {
+        sweeps += follow_policy(&sweeper, follows, enough / 2, room + 2 * (size_t)count);
+        Change change = sweep(&sweeper, improve_block);
+        double residual = residual_of(change);
+        report(&sweeper, sweeps, residual);
+        enough = residual_allowed(accuracy, change.scale);
+        bool only_rounding = residual >= previous && residual <= 16 * rounding(change.scale);
+        settled = residual <= enough || only_rounding;
+        previous = residual;
+    }
+    memcpy(value, room, count * sizeof *value);
+    if (sweeper.block_count > 1)
+        join_blocks(mdp);
+    free(room);
+    sweeper_free(&sweeper);
+    return settled;
+}

@@ -1,0 +1,72 @@
+#include "plan/mdp.h"
+
+#include "base/error.h"
+
+Mdp mdp_new(size_t states, size_t pairs, size_t moves) {
+    if (MAX(states, MAX(pairs, moves)) >= NONE / 2)
+        fail("too large to solve: the limit is %u transitions", NONE / 2);
+    return (Mdp){.first_pair = NEW(uint32_t, states + 1),
+                 .first_move = NEW(uint32_t, pairs + 2),
+                 .reward = NEW(double, pairs),
+                 .stop = NEW(double, pairs),
+                 .next = NEW(uint32_t, moves),
+                 .probability = NEW(double, moves)};
+}
+
+void mdp_free(Mdp *mdp) {
+    free(mdp->first_pair);
+    free(mdp->first_move);
+    free(mdp->reward);
+    free(mdp->stop);
+    free(mdp->next);
+    free(mdp->probability);
+}
+
+Mdp mdp_of_model(const Model *model) {
+    Mdp mdp = mdp_new(model->state_count, model->pair_count, model->outcome_count);
+    for (uint32_t s = 0; s < model->state_count; s++) {
+        for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++) {
+            double reward = 0, stop = 0;
+            for (uint32_t o = model->first_outcome[p]; o < model->first_outcome[p + 1]; o++) {
+                reward += model->probability[o] * model->reward[o];
+                if (model->done[o])
+                    stop += model->probability[o];
+                else
+                    mdp_add_move(&mdp, model->next[o], model->probability[o]);
+            }
+            mdp_end_pair(&mdp, reward, stop);
+        }
+        mdp_end_state(&mdp);
+    }
+    return mdp;
+}
+
+Mdp mdp_subset(const Mdp *mdp, const bool *keep, const bool *quit, uint32_t **origin) {
+    size_t most_pairs = (size_t)mdp->pair_count + mdp->state_count;
+    Mdp subset = mdp_new(mdp->state_count, most_pairs, mdp_move_count(mdp));
+    *origin = NEW(uint32_t, most_pairs);
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++) {
+            if (!keep[p])
+                continue;
+            for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1]; m++)
+                mdp_add_move(&subset, mdp->next[m], mdp->probability[m]);
+            (*origin)[subset.pair_count] = p;
+            mdp_end_pair(&subset, mdp->reward[p], mdp->stop[p]);
+        }
+        if (quit && quit[s]) {
+            (*origin)[subset.pair_count] = NONE;
+            mdp_end_pair(&subset, 0, 1);
+        }
+        mdp_end_state(&subset);
+    }
+    subset.relay_count = mdp->relay_count;
+    return subset;
+}
+
+bool mdp_stays_put(const Mdp *mdp, uint32_t state, uint32_t pair) {
+    for (uint32_t m = mdp->first_move[pair]; m < mdp->first_move[pair + 1]; m++)
+        if (mdp->next[m] != state)
+            return false;
+    return mdp->stop[pair] == 0;
+}
