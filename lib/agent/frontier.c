@@ -10,7 +10,8 @@ enum {
     SMALLEST_REGION = 16,
     FIRST_CREDIT = 1 << 16, // moves that it may plan on: at first, and for each step
     CREDIT_PER_STEP = 64,
-    DROUGHT = 4, // steps per pair seen
+    DROUGHT = 2, // steps per pair seen
+    PASSES_PER_TRY = 3,
 };
 static const double MARGIN = 0.2; // so that states about as familiar are dealt with in one pass
 
@@ -145,6 +146,18 @@ static void plan(Frontier *frontier, uint32_t here) {
     frontier->credit -= region->move_count;
 }
 
+// An action that has never left its state does not lose the way, so it is tried now and then.
+static uint32_t try_in_passing(const Experience *experience, uint32_t here, uint32_t onward,
+                               uint32_t stranger) {
+    if (stranger == NONE)
+        return onward;
+    const SeenPair *pairs = &experience->pairs[experience->states[here].first_pair];
+    bool stays = pairs[stranger].move_count == 1 &&
+                 experience->moves[pairs[stranger].first_move].next == here;
+    return stays && PASSES_PER_TRY * pairs[stranger].tries < pairs[onward].tries ? stranger
+                                                                                 : onward;
+}
+
 // The action that the plan travels on by, or NONE.
 static uint32_t travel(Frontier *frontier, uint32_t here) {
     const Region *region = &frontier->region;
@@ -181,6 +194,8 @@ static void choose(void *agent, State state, uint64_t episode_steps, Random *ran
         if (action == NONE) {
             action = stranger.action;
             frontier->patience = 0;
+        } else {
+            action = try_in_passing(experience, here, action, stranger.action);
         }
     }
     choice->index = action == NONE ? experience_least_tried(experience, here, random) : action;
