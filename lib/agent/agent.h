@@ -1,12 +1,10 @@
 // Strategies, and the agents that follow them. The trial loop calls, for each trial:
-//     reset, then (choose, learn) for each step, then known or best_pair if the output asks.
+//     reset, then (choose, learn) for each step, and at last known or best_pair if the output asks.
 #pragma once
 
 #include "base/random.h"
 #include "base/spec.h"
-#include "world/model.h"
-
-typedef struct Simulator Simulator;
+#include "world/simulator.h"
 
 // All that an agent is told of its world. It outlives every agent.
 typedef struct {
@@ -63,6 +61,10 @@ struct Strategy {
     // The state has at least one action. `random` is the trial's own stream, the only one to use.
     void (*choose)(void *agent, State state, uint64_t episode_steps, Random *random,
                    Choice *choice);
+
+    // In place of `choose`, where there is no shape: fills in the action of every live lane at
+    // once. Lane i has agents[i] and randoms[i].
+    void (*choose_lanes)(void *const *agents, Random *randoms, Lanes *lanes, uint32_t live);
 
     // Everything from here on may be null.
     void (*learn)(void *agent, const Transition *transition);
