@@ -6,6 +6,7 @@
 #pragma once
 
 #include "chain/chain.h"
+#include "chain/wide.h"
 
 #define SOLVER_ERROR 1e-11
 
@@ -25,6 +26,10 @@ void solver_values(Solver *solver, double *b);
 // Replaces c by y = c + y P, the expected visits to each node from the start weights c.
 // A closed class gets only what flows into it: the weight of each node being the first seen there.
 void solver_occupancy(Solver *solver, double *c);
+
+// The same for any range. In doubles, an entry below 1e-180 of its component's largest may be lost.
+void solver_values_wide(Solver *solver, Wide *b);
+void solver_occupancy_wide(Solver *solver, Wide *c);
 
 const Components *solver_components(const Solver *solver);
 bool solver_is_closed(const Solver *solver, uint32_t component);

@@ -1,0 +1,15 @@
+#include "chain/dense.h"
+
+typedef double Real;
+
+#define REAL_OF(number) (number)
+#define PLUS(a, b) ((a) + (b))
+#define TIMES(a, b) ((a) * (b))
+#define OVER(a, b) ((a) / (b))
+#define MULTIPLY_ADD dense_multiply_add
+#define LONG_ADD_WEIGHTED dense_add_weighted
+#define LONG_DOT dense_dot
+
+#include "chain/elimination_body.h"
+
+const Elimination double_elimination = {factor, solve};

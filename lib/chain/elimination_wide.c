@@ -1,0 +1,14 @@
+#include "chain/dense.h"
+#include "chain/wide.h"
+
+typedef Wide Real;
+
+#define REAL_OF wide_of
+#define PLUS wide_add
+#define TIMES wide_multiply
+#define OVER wide_divide
+#define MULTIPLY_ADD dense_multiply_add_wide
+
+#include "chain/elimination_body.h"
+
+const Elimination wide_elimination = {factor, solve};
