@@ -45,7 +45,7 @@ static double distance(const double *a, const double *b, uint32_t count) {
 static bool find_bias(Walk *walk, double *bias) {
     for (uint32_t state = 0; state < walk->count; state++)
         walk->now[state] = walk->pair[state] == NONE ? 0 : walk->bellman.reward[walk->pair[state]];
-    double tolerance = 1e-15 * distance(walk->now, NULL, walk->count), change = INFINITY;
+    double tolerance = 1e-14 * distance(walk->now, NULL, walk->count), change = INFINITY;
     for (uint64_t steps = 1; change > tolerance; steps++) {
         change = advance(walk, 0.5);
         for (uint32_t state = 0; state < walk->count; state++)
@@ -61,14 +61,15 @@ static bool find_bias(Walk *walk, double *bias) {
 static double last_straying(Walk *walk, const double *bias, double epsilon) {
     double size = distance(bias, NULL, walk->count), least = 1;
     memcpy(walk->now, bias, walk->count * sizeof *bias);
-    for (uint64_t taken = 1; !isnan(advance(walk, 0)); taken++) {
-        double steps = (double)taken, left = distance(walk->now, NULL, walk->count);
-        if (distance(bias, walk->now, walk->count) > epsilon * steps)
+    for (uint64_t taken = 1; walk->work < MOST_WORK; taken++) {
+        double change = advance(walk, 0), steps = (double)taken;
+        double gap = distance(bias, walk->now, walk->count);
+        if (gap > epsilon * steps)
             least = steps + 1;
-        if (size + left <= epsilon * steps)
+        if (size + distance(walk->now, NULL, walk->count) <= epsilon * steps)
             return least;
-        if (left <= 1e-10 * size)
-            return MAX(least, ceil(size / epsilon));
+        if (change <= 1e-13 * size)
+            return MAX(least, ceil(gap / epsilon));
     }
     return NAN;
 }
