@@ -1,0 +1,130 @@
+// The inside of a runner: loop.c takes the steps, and lane.c handles all that is rarer than a step.
+#pragma once
+
+#include "agent/census.h"
+#include "agent/deck.h"
+
+typedef enum { BY_RAS, BY_LDAS, BY_AGENT, BY_LANES } Chooser;
+
+// One trial in progress. What every step touches comes first.
+typedef struct {
+    Random random;      // in a finite world; a simulator's are the runner's
+    uint64_t countdown; // steps until `due`
+    double total;
+    StateCell *state_cells;
+    PairCell *pair_cells;
+    uint32_t state; // or region; NONE outside them all
+    uint32_t stamp;
+    uint32_t states, pairs;               // seen
+    uint32_t states_wanted, pairs_wanted; // for a cover; NONE without one
+    uint32_t slot; // its place among the simulator's lanes, and the runner's agents
+
+    Choice choice; // an agent's, made a step ahead so that a halt can mark the row before it
+    double discount;
+    uint64_t trial, due, episode_began, episodes;
+    uint64_t beat; // the steps that the meter knows of
+    uint64_t patience_due, progress;
+    size_t start; // its own, if each trial has one
+    Verdict verdict;
+
+    const Scope *scope;
+    Scope own_scope;
+    uint32_t states_checked, pairs_checked; // how far down each checklist all has been seen
+    uint32_t *entered;                      // by state, stamped: for a cover of a simulator's pairs
+
+    Visit *visits;
+    size_t visit_capacity;
+    uint32_t *visit_of; // by state
+} Lane;
+
+struct Runner {
+    const Course *course;
+    Meter *meter;
+    Harvest *harvest;
+    uint64_t next_trial, end_trial;
+    uint64_t steps_unmetered, trials_unmetered, beat_steps;
+
+    Chooser chooser;
+    TrialKind kind;
+    double gamma;
+    bool detailed;      // a step has more to do than move, add its reward and mark what it saw
+    bool needs_heading; // the next step recorded is the first of its episode or harvest
+    size_t step_room, vector_width; // of a harvest, and of each step in it
+    Census *census;
+
+    Lanes *simulation; // or null
+    uint32_t live_slots;
+    size_t width, running; // lanes from `running` on are idle
+    void *agents[MOST_LANES];
+    Random randoms[MOST_LANES];
+    Lane lanes[MOST_LANES];
+};
+
+static inline uint64_t lane_steps(const Lane *lane) {
+    return lane->due - lane->countdown;
+}
+
+static inline Random *lane_random(Runner *runner, Lane *lane) {
+    return runner->simulation ? &runner->randoms[lane->slot] : &lane->random;
+}
+
+// `vectors` is the simulation's `state` or `previous`, if there is one.
+static inline State lane_state(const Runner *runner, const Lane *lane, uint32_t label,
+                               const double *vectors) {
+    const Space *space = vectors ? &runner->simulation->simulator->states : NULL;
+    if (!space || space->kind == SPACE_LABELS)
+        return (State){label, NULL};
+    return (State){NONE, vectors + lane->slot * space->width};
+}
+
+// Has the agent choose the lane's next action. Returns false if it halts instead.
+static inline bool lane_ask(Runner *runner, Lane *lane) {
+    State state = lane_state(runner, lane, lane->state,
+                             runner->simulation ? runner->simulation->state : NULL);
+    runner->course->strategy->choose(runner->agents[lane->slot], state,
+                                     lane_steps(lane) - lane->episode_began,
+                                     lane_random(runner, lane), &lane->choice);
+    return !lane->choice.halt;
+}
+
+// Marks a state as seen, and returns whether it is new. `first_pair` is null unless LDAS chooses.
+static inline bool lane_see(Lane *lane, uint32_t state, const uint32_t *first_pair) {
+    StateCell *cell = &lane->state_cells[state];
+    if (__builtin_expect(cell->stamp == lane->stamp, 1))
+        return false;
+    cell->stamp = lane->stamp;
+    lane->states++;
+    if (first_pair)
+        deck_open(cell, lane->pair_cells, first_pair[state], first_pair[state + 1]);
+    return true;
+}
+
+// Counts an arrival in the lane's state, once it has been seen.
+static inline void lane_visit(Lane *lane, bool first) {
+    if (first) {
+        RESERVE(lane->visits, lane->visit_capacity, lane->states);
+        lane->visit_of[lane->state] = lane->states - 1;
+        lane->visits[lane->states - 1] = (Visit){lane->state, lane_steps(lane), 0};
+    }
+    lane->visits[lane->visit_of[lane->state]].visits++;
+}
+
+// Whether --episode-steps cuts the episode at the step just taken.
+static inline bool lane_out_of_steps(const Runner *runner, const Lane *lane) {
+    return lane_steps(lane) - lane->episode_began == runner->course->goals.limits.episode_steps;
+}
+
+// After a step that may have met a limit. Restarts an episode that `ended` or ran out of steps.
+// Returns whether the trial goes on.
+bool lane_attend(Runner *runner, Lane *lane, bool ended);
+
+// Records the lane's trial, which has stopped.
+void lane_conclude(Runner *runner, Lane *lane);
+
+// Begins trials until one has a step to take. Returns false if there is none left.
+bool lane_launch(Runner *runner, Lane *lane);
+
+void runner_meter(Runner *runner);
+
+// Steps the running lanes until their trials and all that follow are over, or the harvest is full.
+void runner_loop(Runner *runner);
