@@ -50,6 +50,6 @@ LINK = mkdir -p $(@D) && $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIE
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/libwander.a
 	$(LINK)
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libwander.a
-	$(LINK)
+	$(LINK) -lgmp
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -88,7 +88,8 @@ void fail_with(const Failure *failure) {
     }
     static pthread_mutex_t first_to_fail = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&first_to_fail);
-    print_line(failure->message);
+    if (failure->message[0])
+        print_line(failure->message);
     run_cleanups();
     _exit(failure->status); // other threads may still be at work
 }

@@ -20,7 +20,7 @@ void on_abrupt_exit(void (*cleanup)(void));
 
 typedef struct {
     int status;
-    char message[1024];
+    char message[1024]; // if empty, the process ends without a word
 } Failure;
 
 // Runs `work`, and returns false if it failed on this thread. What it allocated is lost, so this

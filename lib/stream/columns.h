@@ -1,6 +1,7 @@
 // Finding columns by name, whatever their case, spaces, '_' and '-'.
 #pragma once
 
+#include "base/nearest.h"
 #include "stream/reader.h"
 
 #define NO_COLUMN SIZE_MAX
@@ -10,6 +11,9 @@ size_t column_find(const Reader *reader, Text name);
 
 // Fails with the nearest names if there is none.
 size_t column_require(const Reader *reader, Text name);
+
+// For nearest_hint.
+Nearest columns_nearest(const Reader *reader, Text name);
 
 // Several columns that make one value. Release with free(set.columns).
 typedef struct {

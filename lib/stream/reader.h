@@ -22,6 +22,9 @@ const char *reader_file(const Reader *reader); // the first file's name
 size_t reader_width(const Reader *reader);
 Text reader_name(const Reader *reader, size_t column);
 
+// Besides the header's own, a name that marks a row as another header rather than data.
+void reader_expect_name(Reader *reader, const char *name);
+
 // The first rows, up to a hundred, for a look before the scan. Fields are in header order.
 size_t reader_preview_count(const Reader *reader);
 const Text *reader_preview(const Reader *reader, size_t row);

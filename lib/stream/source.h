@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef struct Source Source;
 
 // "-" is standard input, which only one source may take. `path` must outlive the source.

@@ -1,0 +1,70 @@
+#include "stream/numerals.h"
+
+#include "base/number.h"
+
+enum { GROUP = 3, LONGEST_GROUPED = 64 };
+
+static size_t digit_run(Text text, size_t at) {
+    size_t start = at;
+    while (at < text.length && text.bytes[at] >= '0' && text.bytes[at] <= '9')
+        at++;
+    return at - start;
+}
+
+// How far a number runs in groups of thousands, such as 12,345,678, and the mark between them.
+static size_t grouped_length(Text text, char *mark, size_t *groups) {
+    size_t at = text_starts(text, "-") || text_starts(text, "+"), run = digit_run(text, at);
+    *groups = 0;
+    if (run == 0 || run > GROUP || text.bytes[at] == '0' || at + run == text.length)
+        return 0;
+    at += run;
+    *mark = text.bytes[at];
+    for (; at < text.length && text.bytes[at] == *mark && digit_run(text, at + 1) == GROUP;
+         ++*groups)
+        at += 1 + GROUP;
+    return *groups && (*mark == '.' || *mark == ',' || *mark == ' ' || *mark == '\'') ? at : 0;
+}
+
+char doubtful_mark(Text text) {
+    char mark = 0;
+    size_t groups;
+    text = text_trim(text);
+    bool one_group = grouped_length(text, &mark, &groups) == text.length && groups == 1;
+    return one_group && (mark == '.' || mark == ',') ? mark : 0;
+}
+
+// Returns the decimal mark that it reads by, or 0 if it is no number.
+static char read_local(Text text, double *value, int *last_digit) {
+    text = text_trim(text);
+    for (const char *point = ".,"; *point; point++)
+        if (parse_printed_number(text, *point, value, last_digit))
+            return *point;
+    char mark = 0, plain[LONGEST_GROUPED];
+    size_t groups, grouped = grouped_length(text, &mark, &groups), length = 0;
+    if (!grouped || text.length > sizeof plain)
+        return 0;
+    for (size_t i = 0; i < text.length; i++)
+        if (i >= grouped || text.bytes[i] != mark)
+            plain[length++] = text.bytes[i];
+    for (const char *point = ".,"; *point; point++)
+        if (*point != mark &&
+            parse_printed_number((Text){plain, length}, *point, value, last_digit))
+            return *point;
+    return 0;
+}
+
+char certain_mark(Text text) {
+    double value;
+    int last_digit;
+    char point = doubtful_mark(text) ? 0 : read_local(text, &value, &last_digit);
+    return point && memchr(text.bytes, point, text.length) ? point : 0;
+}
+
+bool parse_local_number(Text text, double *value, int *last_digit) {
+    static const char typeset_minus[] = "\xe2\x88\x92";
+    bool negated = text_starts(text, typeset_minus);
+    if (!read_local(text_from(text, negated ? strlen(typeset_minus) : 0), value, last_digit))
+        return false;
+    *value = negated ? 0 - *value : *value;
+    return true;
+}

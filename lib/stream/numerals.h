@@ -1,0 +1,13 @@
+// Numbers as spreadsheets show them, with decimal commas or grouped thousands.
+#pragma once
+
+#include "base/text.h"
+
+// The mark of a number such as 1,250 or 1.250, which reads two ways. Otherwise 0.
+char doubtful_mark(Text text);
+
+// The decimal mark of a number that reads only one way. Otherwise 0.
+char certain_mark(Text text);
+
+// As parse_printed_number, in whichever style fits. A doubtful mark is taken as decimal.
+bool parse_local_number(Text text, double *value, int *last_digit);
