@@ -11,7 +11,7 @@ CODEC ?= $(shell $(CC) -E -include isa-l/igzip_lib.h -xc /dev/null >/dev/null 2>
 
 # No fused multiply-adds: every vector path must round as the plain one does.
 COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -DWANDER_VERSION='"$(VERSION)"' -Ilib -pthread \
-	-Wall -Wextra -Werror -Wshadow -ffp-contract=off -fno-math-errno $(CPPFLAGS) $(CFLAGS)
+	-Wall -Wextra -Werror -Wshadow -Wno-psabi -ffp-contract=off -fno-math-errno $(CPPFLAGS) $(CFLAGS)
 LIBRARIES = -Wl,--as-needed -lcsv $(if $(filter isal,$(CODEC)),-lisal) -lz \
 	-lamd -lmetis -lopenblas -lgsl -lm $(LDLIBS)
 
