@@ -19,6 +19,7 @@
 enum { PACK = 4 };
 typedef double Pack __attribute__((vector_size(8 * PACK)));
 typedef int64_t PackMask __attribute__((vector_size(8 * PACK))); // all ones where true
+typedef uint64_t PackBits __attribute__((vector_size(8 * PACK)));
 typedef int32_t PackIndex __attribute__((vector_size(4 * PACK)));
 
 INLINED Pack pack_of(double value) {
@@ -27,6 +28,23 @@ INLINED Pack pack_of(double value) {
 
 INLINED Pack pack_select(PackMask mask, Pack yes, Pack no) {
     return (Pack)((mask & (PackMask)yes) | (~mask & (PackMask)no));
+}
+
+// 0 where the mask is false.
+INLINED Pack pack_if(PackMask mask, Pack yes) {
+    return (Pack)(mask & (PackMask)yes);
+}
+
+INLINED Pack pack_min(Pack a, Pack b) {
+    for (int i = 0; i < PACK; i++)
+        a[i] = a[i] < b[i] ? a[i] : b[i];
+    return a;
+}
+
+INLINED Pack pack_max(Pack a, Pack b) {
+    for (int i = 0; i < PACK; i++)
+        a[i] = a[i] > b[i] ? a[i] : b[i];
+    return a;
 }
 
 INLINED Pack pack_abs(Pack pack) {

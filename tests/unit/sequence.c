@@ -1,0 +1,162 @@
+#include "sequence/sequence.h"
+#include "base/random.h"
+#include "check.h"
+#include "sequence/discrepancy.h"
+
+#include <gsl/gsl_qrng.h>
+
+static double *first_points(const Sequence *sequence, uint64_t key, uint64_t from, size_t count) {
+    double *points = NEW(double, count * sequence->dimension);
+    for (size_t i = 0; i < count; i++)
+        sequence->point(sequence, key, from + i, points + i * sequence->dimension);
+    return points;
+}
+
+// Whether each box of a `columns` by `rows` grid on axes i and j holds one of that many points.
+static bool stratified(const double *points, size_t dimension, size_t i, size_t columns, size_t j,
+                       size_t rows) {
+    bool *taken = NEW(bool, columns *rows), all_apart = true;
+    for (const double *p = points; p < points + columns * rows * dimension; p += dimension) {
+        size_t box = (size_t)(p[i] * (double)columns) * rows + (size_t)(p[j] * (double)rows);
+        all_apart &= !taken[box];
+        taken[box] = true;
+    }
+    free(taken);
+    return all_apart;
+}
+
+static void sobol_is_a_net(void) {
+    Sequence *sobol = sobol_sequence(90);
+    double *points = first_points(sobol, 5, 0, 1024), *late = first_points(sobol, 5, 7ULL << 29, 1024);
+    for (size_t columns = 1; columns <= 1024; columns *= 2) {
+        CHECK(stratified(points, 90, 0, columns, 1, 1024 / columns));
+        CHECK(stratified(late, 90, 0, columns, 1, 1024 / columns));
+        CHECK(stratified(points, 90, 80, columns, 81, 1024 / columns));
+    }
+    for (size_t i = 0; i < 90; i++)
+        CHECK(stratified(points, 90, i, 1024, i, 1));
+
+    // A coordinate and its twin in the next block are not tied together.
+    size_t agree = 0;
+    for (size_t n = 0; n < 1024; n++)
+        agree += (points[n * 90] < 0.5) == (points[n * 90 + 40] < 0.5);
+    CHECK(agree > 400 && agree < 624);
+    free(points), free(late), free(sobol);
+}
+
+// Well past the numbers that are read from GSL, those of the recurrence must still be GSL's.
+static void sobol_directions_are_gsls(void) {
+    enum { DIMENSION = 40, ROW = 32 + 256 };
+    Sequence *sobol = sobol_sequence(DIMENSION);
+    gsl_qrng *generator = gsl_qrng_alloc(gsl_qrng_sobol, DIMENSION);
+    double point[DIMENSION];
+    for (unsigned k = 0, drawn = 0; k < 19; k++) {
+        for (; drawn < (2U << k) - 1; drawn++)
+            gsl_qrng_get(generator, point);
+        for (size_t i = 0; i < DIMENSION; i++) {
+            double direction = 0;
+            for (int bit = 0; bit < 32; bit++)
+                direction += ldexp((double)(sobol->table[i * ROW + k] >> bit & 1), -1 - bit);
+            CHECK(direction == point[i]);
+        }
+    }
+    gsl_qrng_free(generator);
+    free(sobol);
+}
+
+// Each point of a randomised sequence is uniform over the keys, so no cell has a drift.
+static void points_are_unbiased(const char *spec) {
+    enum { KEYS = 20000 };
+    Sequence *sequence = sequence_parse(spec);
+    for (uint64_t index = 0; index < 4; index++) {
+        double sum = 0, product = 0, point[2];
+        for (uint64_t key = 0; key < KEYS; key++) {
+            sequence->point(sequence, mix_bits(key), index, point);
+            sum += point[0] + point[1];
+            product += point[0] * point[1];
+        }
+        CHECK_CLOSE(sum / KEYS, 1, 0.02);
+        CHECK_CLOSE(product / KEYS, 0.25, 0.05);
+    }
+    free(sequence);
+}
+
+static void scrambled_halton_keeps_its_strata(void) {
+    Sequence *halton = sequence_parse("halton:bases=3+19,scramble");
+    double *points = first_points(halton, 9, 0, 27 * 19);
+    CHECK(stratified(points, 2, 0, 27, 1, 19));
+    free(points), free(halton);
+}
+
+static void every_round_is_a_permutation(uint64_t count) {
+    uint64_t *drawn = NEW(uint64_t, count), repeats = 0;
+    for (uint64_t index = 0; index < 8 * count; index++) {
+        uint64_t draw = shuffle_draw(count, 3, index);
+        CHECK(draw < count && drawn[draw]++ == index / count);
+        repeats += draw == shuffle_draw(count, 3, index + count);
+    }
+    CHECK(count < 5 || repeats < 25);
+    free(drawn);
+}
+
+// Tries every corner made of the points' coordinates and 1, as an open box and as a closed one.
+static double brute_force(const double *points, size_t count, size_t dimension) {
+    double worst = 0;
+    for (size_t code = 0; code < (size_t)pow((double)count + 1, (double)dimension); code++) {
+        double corner[4], volume = 1, open = 0, closed = 0;
+        for (size_t i = 0, rest = code; i < dimension; i++, rest /= count + 1) {
+            size_t pick = rest % (count + 1);
+            volume *= corner[i] = pick < count ? points[pick * dimension + i] : 1;
+        }
+        for (const double *p = points; p < points + count * dimension; p += dimension) {
+            bool below = true, within = true;
+            for (size_t i = 0; i < dimension; i++)
+                below &= p[i] < corner[i], within &= p[i] <= corner[i];
+            open += below, closed += within;
+        }
+        worst = fmax(worst, fmax(volume - open / (double)count, closed / (double)count - volume));
+    }
+    return worst;
+}
+
+static void discrepancy_is_exact(size_t dimension, size_t most, bool ties) {
+    Random random = random_stream(dimension, most);
+    for (size_t count = 1; count <= most; count++) {
+        double *points = NEW(double, count *dimension);
+        for (size_t i = 0; i < count * dimension; i++)
+            points[i] = ties ? (double)random_below(&random, 6) / 6 : random_unit(&random);
+        double truth = brute_force(points, count, dimension);
+        Discrepancy found = star_discrepancy(points, count, dimension);
+        CHECK_CLOSE(found.low, truth, 1e-12);
+        CHECK_CLOSE(found.high, truth, 1e-12);
+        free(points);
+    }
+}
+
+static void both_methods_agree(void) {
+    Sequence *sobol = sobol_sequence(2);
+    double *points = first_points(sobol, 1, 0, 1500);
+    double exact = star_discrepancy(points, 1500, 2).low;
+    Discrepancy bracket = bracket_discrepancy(points, 1500, 2);
+    CHECK_CLOSE(bracket.low, exact, 1e-10);
+    CHECK_CLOSE(bracket.high, exact, 1e-10);
+    free(points), free(sobol);
+}
+
+int main(void) {
+    sobol_is_a_net();
+    sobol_directions_are_gsls();
+    points_are_unbiased("sobol");
+    points_are_unbiased("halton:bases=2+17,scramble");
+    points_are_unbiased("shuffle:dim=2");
+    scrambled_halton_keeps_its_strata();
+    for (uint64_t count = 1; count < 70; count++)
+        every_round_is_a_permutation(count);
+    for (int ties = 0; ties < 2; ties++) {
+        discrepancy_is_exact(1, 40, ties);
+        discrepancy_is_exact(2, 70, ties);
+        discrepancy_is_exact(3, 20, ties);
+        discrepancy_is_exact(4, 10, ties);
+    }
+    both_methods_agree();
+}
