@@ -106,12 +106,13 @@ bool experience_record(Experience *experience, const Transition *transition) {
     return move->count == 1;
 }
 
+// Over a round of k actions, a choice takes about ln k draws.
 uint32_t experience_least_tried(const Experience *experience, uint32_t state, Random *random) {
     const SeenState *seen = &experience->states[state];
     const SeenPair *pairs = &experience->pairs[seen->first_pair];
-    uint64_t wanted = random_below(random, seen->tied) + 1;
-    uint32_t action = 0;
-    while (wanted -= pairs[action].tries == seen->least)
-        action++;
-    return action;
+    for (;;) {
+        uint32_t action = (uint32_t)random_below(random, seen->pair_count);
+        if (pairs[action].tries == seen->least)
+            return action;
+    }
 }
