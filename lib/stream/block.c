@@ -62,7 +62,8 @@ static bool split_fields(Parser *parser, Text line) {
                 "field %zu has a misplaced quote: put the whole field in quotes, "
                 "and double each quote inside it",
                 parser->field_count + 1);
-    if (!parser->has_text)
+    // In a single column, "" is how a missing value is told from an empty row.
+    if (!parser->has_text && (layout->width > 1 || parser->field_count != 1))
         return false;
     if (parser->rows_ended != 1)
         fail_at(parser->row.place, "found a stray line ending inside the row");
@@ -75,6 +76,11 @@ static bool split_fields(Parser *parser, Text line) {
     if (kind == HEADER_CHANGED)
         fail_at(parser->row.place, "found a header that differs from the first; name the files "
                                    "as arguments rather than joining them");
+    if (kind == HEADER_REPEATED) {
+        Block *block = parser->block;
+        RESERVE(block->joins, block->join_capacity, block->batch.join_count + 1);
+        block->joins[block->batch.join_count++] = (uint32_t)block->batch.row_count;
+    }
     return kind == ROW_OF_DATA;
 }
 
@@ -155,12 +161,13 @@ void block_parse(Block *block, const Reader *reader, const Scan *scan) {
             continue;
         block->order[rows++] = record;
         block->repeats[record]++;
+        block->batch.row_count = rows;
         if (rows == ROWS_ON_TRIAL)
             seeks_repeats = rows - block->batch.record_count >= LEAST_REPEATS;
     }
     csv_free(&parser.csv);
     block->batch.records = block->records.bytes;
-    block->batch.row_count = rows;
+    block->batch.joins = block->joins;
 }
 
 void block_free(Block *block) {
@@ -172,6 +179,7 @@ void block_free(Block *block) {
     free(block->record_text);
     free(block->repeats);
     free(block->order);
+    free(block->joins);
     free(block->line_offset);
     map_free(&block->seen);
 }

@@ -29,6 +29,8 @@ typedef struct {
     Text *fields, *record_text;
     uint32_t *repeats, *order, *line_offset;
     size_t line_capacity;
+    uint32_t *joins;
+    size_t join_capacity;
     Map seen; // from the hash of a row's text to its record
 } Block;
 

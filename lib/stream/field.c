@@ -72,15 +72,25 @@ double field_weight(const Row *row, size_t column) {
     return value;
 }
 
+static const char *const TRUE_WORDS[] = {"true", "t", "yes", "y", NULL};
+static const char *const FALSE_WORDS[] = {"false", "f", "no", "n", NULL};
+
+bool field_is_flag_word(Text field) {
+    return is_among(text_trim(field), TRUE_WORDS) || is_among(text_trim(field), FALSE_WORDS);
+}
+
 bool field_flag(const Row *row, size_t column) {
-    static const char *const yes[] = {"true", "t", "yes", "y", NULL};
-    static const char *const no[] = {"false", "f", "no", "n", NULL};
     double value;
     if (field_try_number(row, column, &value, NULL) && (value == 0 || value == 1))
         return value == 1;
-    if (is_among(text_trim(row->fields[column]), no))
-        return false;
-    if (!is_among(text_trim(row->fields[column]), yes))
+    if (!field_is_flag_word(row->fields[column]))
         fail_field(row, column, "0, 1, true or false");
-    return true;
+    return is_among(text_trim(row->fields[column]), TRUE_WORDS);
+}
+
+double field_probability(const Row *row, size_t column, int *last_digit) {
+    double value;
+    if (!field_try_number(row, column, &value, last_digit) || value < 0 || isinf(value))
+        fail_field(row, column, "a probability");
+    return value;
 }

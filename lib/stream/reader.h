@@ -55,7 +55,9 @@ typedef struct {
     size_t file_index;
     uint64_t first_line;
     const uint32_t *line_offset; // of each row, from first_line
-    void *scratch;               // for `digest` to fill and `take` to use
+    const uint32_t *joins;       // rows, in rising order, that follow a repeated header
+    size_t join_count;
+    void *scratch; // for `digest` to fill and `take` to use
 } Batch;
 
 typedef struct {

@@ -19,13 +19,25 @@ typedef struct {
     size_t start_count, start_capacity;
 
     // The power of ten of the finest digit printed in any weight, which says how far a sum may
-    // miss by rounding. Left at 0, or at EXACT_DIGITS, the weights are exact.
+    // miss by rounding. Left at 0, or at EXACT_DIGITS, probabilities are exact.
     int finest_digit;
+    bool keeps_zeros; // so that a pair whose rows are all 0 is refused, not dropped
 } Builder;
 
-void builder_add(Builder *builder, Outcome row);
+static inline void builder_add(Builder *builder, Outcome row) {
+    if (row.weight == 0 && !builder->keeps_zeros)
+        return;
+    RESERVE(builder->rows, builder->row_capacity, builder->row_count + 1);
+    builder->rows[builder->row_count++] = row;
+}
+
 void builder_add_start(Builder *builder, uint32_t state, double weight);
 
 // Each uses the builder up. Repeated rows add up, and states without rows are endings.
 Model *builder_model(Builder *builder, const char *name); // each pair sums to 1, or all to 100
 Model *builder_log(Builder *builder, const char *name);   // the weights are counts
+
+// For a log that knows more. `unknown` flags the states without rows that are not endings, and
+// becomes the model's. `outcome_of_row` gets each row's outcome. Without starts, there are none.
+Model *builder_log_with(Builder *builder, const char *name, bool *unknown,
+                        uint32_t *outcome_of_row);

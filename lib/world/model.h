@@ -20,6 +20,10 @@ typedef struct {
 } Evidence;
 
 typedef struct {
+    uint32_t set, state;
+} Membership;
+
+typedef struct {
     char *name;     // for messages
     Labels states;  // numbered as in the arrays
     Labels actions; // none in a Markov chain, whose states have one pair at most
@@ -42,6 +46,11 @@ typedef struct {
     double *start;
 
     Evidence log;
+
+    // Named sets of states, from a model checker's labels. A set's name may stand for its states.
+    Labels set_names;
+    Membership *members;
+    size_t member_count;
 } Model;
 
 static inline bool model_is_log(const Model *model) {
