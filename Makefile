@@ -13,7 +13,7 @@ CODEC ?= $(shell $(CC) -E -include isa-l/igzip_lib.h -xc /dev/null >/dev/null 2>
 COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -DWANDER_VERSION='"$(VERSION)"' -Ilib -pthread \
 	-Wall -Wextra -Werror -Wshadow -Wno-psabi -ffp-contract=off -fno-math-errno $(CPPFLAGS) $(CFLAGS)
 LIBRARIES = -Wl,--as-needed -lcsv $(if $(filter isal,$(CODEC)),-lisal) -lz \
-	-lamd -lmetis -lopenblas -lgsl -lm $(LDLIBS)
+	-lcamd -lblis -lgsl -lm $(LDLIBS)
 
 SOURCES := $(filter-out lib/stream/codec_%.c,$(wildcard lib/*/*.c)) lib/stream/codec_$(CODEC).c
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(SOURCES)))

@@ -1,5 +1,6 @@
 #include "world/step.h"
 
+#include "base/number.h"
 #include "base/random.h"
 #include "stream/field.h"
 
