@@ -10,7 +10,7 @@
 enum { ROWS_ON_TRIAL = 2048, LEAST_REPEATS = ROWS_ON_TRIAL / 8 };
 
 typedef struct {
-    Block *block;
+    RowBlock *block;
     const Layout *layout;
     const Scan *scan;
     struct csv_parser csv;
@@ -77,7 +77,7 @@ static bool split_fields(Parser *parser, Text line) {
         fail_at(parser->row.place, "found a header that differs from the first; name the files "
                                    "as arguments rather than joining them");
     if (kind == HEADER_REPEATED) {
-        Block *block = parser->block;
+        RowBlock *block = parser->block;
         RESERVE(block->joins, block->join_capacity, block->batch.join_count + 1);
         block->joins[block->batch.join_count++] = (uint32_t)block->batch.row_count;
     }
@@ -87,7 +87,7 @@ static bool split_fields(Parser *parser, Text line) {
 static uint32_t decode_row(Parser *parser, Text line) {
     if (!split_fields(parser, line))
         return NONE;
-    Block *block = parser->block;
+    RowBlock *block = parser->block;
     const Scan *scan = parser->scan;
     scan->decode(scan->context, &parser->row, buffer_room(&block->records, scan->record_size));
     block->records.length += scan->record_size;
@@ -97,7 +97,7 @@ static uint32_t decode_row(Parser *parser, Text line) {
 }
 
 static inline uint32_t recall_or_decode_row(Parser *parser, Text line) {
-    Block *block = parser->block;
+    RowBlock *block = parser->block;
     uint64_t hash = XXH3_64bits(line.bytes, line.length);
     uint32_t record = map_find(&block->seen, hash);
     if (record != NONE && text_equal(block->record_text[record], line))
@@ -110,7 +110,7 @@ static inline uint32_t recall_or_decode_row(Parser *parser, Text line) {
     return record;
 }
 
-static void prepare(Block *block, const Scan *scan) {
+static void prepare(RowBlock *block, const Scan *scan) {
     if (block->line_count > block->line_capacity) {
         block->line_capacity = block->line_count + block->line_count / 4;
         RESIZE(block->record_text, block->line_capacity);
@@ -133,7 +133,7 @@ static void prepare(Block *block, const Scan *scan) {
                            .scratch = block->batch.scratch};
 }
 
-void block_parse(Block *block, const Reader *reader, const Scan *scan) {
+void row_block_parse(RowBlock *block, const Reader *reader, const Scan *scan) {
     prepare(block, scan);
     const Layout *layout = block->layout;
     Text rest = buffer_text(&block->text);
@@ -170,7 +170,7 @@ void block_parse(Block *block, const Reader *reader, const Scan *scan) {
     block->batch.joins = block->joins;
 }
 
-void block_free(Block *block) {
+void row_block_free(RowBlock *block) {
     free(block->text.bytes);
     free(block->batch.scratch);
     free(block->field_bytes.bytes);

@@ -32,7 +32,7 @@ typedef struct {
     uint32_t *joins;
     size_t join_capacity;
     Map seen; // from the hash of a row's text to its record
-} Block;
+} RowBlock;
 
-void block_parse(Block *block, const Reader *reader, const Scan *scan);
-void block_free(Block *block);
+void row_block_parse(RowBlock *block, const Reader *reader, const Scan *scan);
+void row_block_free(RowBlock *block);

@@ -28,7 +28,7 @@ struct Reader {
 };
 
 typedef struct {
-    Block block;
+    RowBlock block;
     const Scan *scan;
 } Job;
 
@@ -157,7 +157,7 @@ static void read_whole_rows(Reader *reader, const Layout *layout, Buffer *text) 
 
 static bool fetch_block(void *context, void *job) {
     Reader *reader = context;
-    Block *block = &((Job *)job)->block;
+    RowBlock *block = &((Job *)job)->block;
     do {
         block->layout = &reader->layouts[reader->file_index];
         read_whole_rows(reader, block->layout, &block->text);
@@ -173,15 +173,15 @@ static bool fetch_block(void *context, void *job) {
 static void parse_block(void *context, void *job) {
     const Reader *reader = context;
     const Scan *scan = ((Job *)job)->scan = reader->scan;
-    Block *block = &((Job *)job)->block;
-    block_parse(block, reader, scan);
+    RowBlock *block = &((Job *)job)->block;
+    row_block_parse(block, reader, scan);
     if (scan->digest && block->batch.row_count)
         scan->digest(scan->context, &block->batch);
 }
 
 static void take_block(void *context, void *job) {
     Reader *reader = context;
-    const Block *block = &((Job *)job)->block;
+    const RowBlock *block = &((Job *)job)->block;
     if (block->batch.row_count)
         reader->scan->take(reader->scan->context, &block->batch);
     double rows = (double)(reader->rows_taken += block->batch.row_count);
@@ -193,7 +193,7 @@ static void release_block(void *memory) {
     Job *job = memory;
     if (job->scan && job->scan->release)
         job->scan->release(job->block.batch.scratch);
-    block_free(&job->block);
+    row_block_free(&job->block);
 }
 
 void reader_scan(Reader *reader, const Scan *scan) {
