@@ -22,6 +22,30 @@ void mdp_free(Mdp *mdp) {
     free(mdp->probability);
 }
 
+Mixture mdp_add_mixture(Mdp *mdp, const Mdp *source, uint32_t state, const double *weight,
+                        uint32_t *slot) {
+    Mixture mixture = {0};
+    uint32_t first = mdp_move_count(mdp);
+    for (uint32_t p = source->first_pair[state]; p < source->first_pair[state + 1]; p++) {
+        double share = *weight++;
+        if (share == 0)
+            continue;
+        mixture.reward += share * source->reward[p];
+        mixture.stop += share * source->stop[p];
+        for (uint32_t m = source->first_move[p]; m < source->first_move[p + 1]; m++) {
+            uint32_t next = source->next[m];
+            double chance = share * source->probability[m];
+            if (slot[next] > first) {
+                mdp->probability[slot[next] - 1] += chance;
+            } else if (chance > 0) {
+                mdp_add_move(mdp, next, chance);
+                slot[next] = mdp->first_move[mdp->pair_count + 1];
+            }
+        }
+    }
+    return mixture;
+}
+
 Mdp mdp_of_model(const Model *model) {
     Mdp mdp = mdp_new(model->state_count, model->pair_count, model->outcome_count);
     for (uint32_t s = 0; s < model->state_count; s++) {

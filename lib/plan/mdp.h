@@ -40,6 +40,15 @@ static inline void mdp_end_state(Mdp *mdp) {
     mdp->first_pair[++mdp->state_count] = mdp->pair_count;
 }
 
+// Adds to `mdp` the moves of a state of `source` whose pairs are taken with the chances in
+// `weight`, which begins at that state's first pair. `slot` is scratch: a number for each state,
+// zeroed once.
+typedef struct {
+    double reward, stop;
+} Mixture;
+Mixture mdp_add_mixture(Mdp *mdp, const Mdp *source, uint32_t state, const double *weight,
+                        uint32_t *slot);
+
 // States and pairs keep their numbers.
 Mdp mdp_of_model(const Model *model);
 

@@ -1,0 +1,15 @@
+// Distrust of thin, noisy evidence, as a change to the problem that a log implies.
+#pragma once
+
+#include "fit/noise.h"
+
+// The noise in a slice, whose problem is `mdp`, under the values of the policy that was logged:
+// unlike the fitted values, those owe nothing to luck in choosing. It clears the share of any pair
+// whose value is unbounded.
+Noise logged_noise(Slice *slice, const Mdp *mdp, Span span);
+
+// Q'(s,a) = trust Q(s,a) + (1 - trust) Σ share(b) Q(s,b) - charge. `charge` may be null.
+void hedge(Mdp *mdp, const Slice *slice, const double *trust, const double *charge);
+
+// Hedges each pair by its count and the noise. At a `caution` of 0 nothing changes.
+void apply_caution(Mdp *mdp, const Slice *slice, const Noise *noise, double caution);

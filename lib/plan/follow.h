@@ -1,0 +1,40 @@
+// What a given policy is worth, and where it goes.
+#pragma once
+
+#include "plan/schedule.h"
+
+// A policy for the first `state_count` states and `pair_count` pairs; any later state takes its one
+// pair. Layer t is for when t steps have been taken, and the last is for ever after. It borrows.
+typedef struct {
+    size_t layers;
+    uint32_t state_count, pair_count;
+    const Schedule *choices; // may be null
+    const double *weight; // [layer * pair_count + pair]; one layer, for NONE, if there are choices
+} Rule;
+
+// The chance of taking `pair`, which belongs to `state`.
+static inline double rule_weight(const Rule *rule, size_t layer, uint32_t state, uint32_t pair) {
+    if (state >= rule->state_count)
+        return 1;
+    layer = MIN(layer, rule->layers - 1);
+    if (!rule->choices)
+        return rule->weight[layer * rule->pair_count + pair];
+    uint32_t chosen = rule->choices->pair[layer * rule->choices->state_count + state];
+    return chosen == NONE ? rule->weight[pair] : chosen == pair;
+}
+
+// V(s) = Σ π(a|s) Q(s,a)
+Schedule follow_values(const Mdp *mdp, const Rule *rule, Span span);
+
+// Calls `visit` for each layer of follow_values, with the discounted visits to each state in it.
+void follow_visits(const Mdp *mdp, const Rule *rule, Span span, const double *start,
+                   void (*visit)(void *context, size_t layer, const double *visits), void *context);
+
+// The chance, undiscounted, of ever stumbling, if that happens in each state with the chance in
+// `risk`, at [layer * state_count + state] for the first `risk_layers` layers and then as in the
+// last.
+double follow_risk(const Mdp *mdp, const Rule *rule, uint64_t steps, const double *start,
+                   const double *risk, size_t risk_layers);
+
+// Σ start(s) V(s), over the states where the start is above 0.
+double value_from(const double *start, const double *value, uint32_t count);
