@@ -10,7 +10,8 @@ CFLAGS ?= -O2 -g
 CODEC ?= $(shell $(CC) -E -include isa-l/igzip_lib.h -xc /dev/null >/dev/null 2>&1 && echo isal || echo zlib)
 
 # No fused multiply-adds: every vector path must round as the plain one does.
-COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -DWANDER_VERSION='"$(VERSION)"' -Ilib -pthread \
+LANGUAGE = -std=c11 -D_GNU_SOURCE -DWANDER_VERSION='"$(VERSION)"' -Ilib
+COMPILE = $(CC) $(LANGUAGE) -pthread \
 	-Wall -Wextra -Werror -Wshadow -Wno-psabi -ffp-contract=off -fno-math-errno $(CPPFLAGS) $(CFLAGS)
 LIBRARIES = -Wl,--as-needed -lcsv $(if $(filter isal,$(CODEC)),-lisal) -lz \
 	-lcamd -lblis -lgsl -lm $(LDLIBS)
@@ -21,15 +22,50 @@ TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 TESTS ?= tests
 
-.PHONY: all units test clean FORCE
+PACKAGES := gcc libc6-dev libcsv-dev zlib1g-dev libisal-dev libxxhash-dev libsuitesparse-dev \
+	libblis-serial-dev libgsl-dev libgmp-dev bats bats-assert bats-support gnuplot-nox parallel \
+	mandoc time
+
+.PHONY: all units deps demo test lint sanitize bench clean FORCE
+ifeq ($(filter deps,$(MAKECMDGOALS)),)
+
 all: $(TOOLS)
 units: $(UNITS)
 
+demo: all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" pipelines/demo
+
 test: all units
-	WANDER_BUILD=$(abspath $(BUILD)) bats $(TESTS)
+	WANDER_BUILD="$(abspath $(BUILD))" bats $(TESTS)
+
+lint:
+	tests/lint $(LANGUAGE)
+
+SANITIZERS ?= address,undefined
+comma := ,
+sanitize:
+	$(MAKE) test BUILD=$(BUILD)/$(subst $(comma),-,$(SANITIZERS)) \
+		CFLAGS='-O1 -g -fsanitize=$(SANITIZERS) -fno-sanitize-recover=all'
+
+bench: all
+	$(MAKE) -C pipelines/bench BIN="$(abspath $(BUILD))/bin"
 
 clean:
 	rm -rf $(BUILD)
+
+-include tests/fuzz/fuzz.mk pipelines/package/install.mk
+
+else
+# The other goals go to a new make, which sees the compiler and libraries that were installed.
+LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+.PHONY: $(LATER_GOALS)
+deps:
+	@pipelines/need $(PACKAGES)
+	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory -s -j"$$(nproc)" all)
+	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory $(LATER_GOALS))
+$(LATER_GOALS): deps
+	@:
+endif
 
 # Rewritten only when it changes, so that new flags or a removed file rebuild what they must.
 remember = @mkdir -p $(@D); cmp -s $@ - <<<'$(subst ',,$1)' || echo '$(subst ',,$1)' >$@
