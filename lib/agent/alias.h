@@ -1,6 +1,7 @@
 // Walker's alias method: a draw from any finite distribution in constant time.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,9 +22,14 @@ static inline uint32_t take_below(uint64_t *bits, uint32_t bound) {
     return (uint32_t)(product >> 64);
 }
 
+// As `condition ? a : b`, which compilers would make a branch that no processor could predict.
+static inline uint32_t either(bool condition, uint32_t a, uint32_t b) {
+    return b ^ ((a ^ b) & -(uint32_t)condition);
+}
+
 // An item of the run from `first` to `end`.
 static inline uint32_t alias_draw(const AliasSlot *slots, uint32_t first, uint32_t end,
                                   uint64_t bits) {
     uint32_t item = first + take_below(&bits, end - first), alias = slots[item].alias;
-    return __builtin_expect_with_probability(bits < slots[item].threshold, 1, 0.5) ? item : alias;
+    return either(bits < slots[item].threshold, item, alias);
 }

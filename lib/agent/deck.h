@@ -38,6 +38,6 @@ static inline uint32_t deck_deal(StateCell *state, PairCell *pairs, uint32_t fir
     uint32_t pair = drawn->card, fewer = state->left - 1, whole = (end - first) | DECK_GATHERED;
     drawn->card = back->card;
     back->card = pair;
-    state->left = __builtin_expect_with_probability(left == 1, 1, 0.5) ? whole : fewer;
+    state->left = either(left == 1, whole, fewer);
     return pair;
 }

@@ -4,12 +4,12 @@
 enum { BLOCK = 16, HEADING_ROOM = 2 * NUMBER_ROOM, PHASE_ROOM = 32 };
 
 static Fields fields_of(const Labels *labels) {
-    size_t count = MAX(labels->count, 1); // a Markov chain's one action is an empty field
+    size_t count = MAX(labels->count, 1); // a Markov chain's one action has no field
     Fields fields = {.first = NEW(size_t, count + 1)};
     for (uint32_t id = 0; id < count; id++) {
         if (labels->count && labels_text(labels, id).length)
             put_text(&fields.text, labels_text(labels, id));
-        else
+        else if (labels->count)
             put_fields(&fields.text, "");
         fields.first[id + 1] = fields.text.length;
         fields.longest = MAX(fields.longest, fields.first[id + 1] - fields.first[id]);
@@ -53,18 +53,20 @@ static void put_header(Buffer *row, const Experiment *experiment) {
         [EMIT_TRANSITIONS] = "trial,episode",
         [EMIT_TRIALS] = "strategy,trial,steps,episodes,return,states,pairs,reached",
         [EMIT_VISITS] = "strategy,trial,state,first,visits",
-        [EMIT_COUNTS] = "state,action,next_state,reward,done,count,start",
+        [EMIT_COUNTS] = "state",
         [EMIT_POLICY] = "state,action,value,seen",
     };
     const Simulator *simulator = experiment->world.simulator;
     const Space *states = simulator ? &simulator->states : NULL;
     TrialKind kind = experiment->kind;
     put_fields(row, fixed[kind]);
-    if (kind == EMIT_TRANSITIONS) {
+    if (kind == EMIT_TRANSITIONS)
         put_columns(row, "state", states);
-        put_columns(row, "action", simulator ? &simulator->actions : NULL);
+    if (kind == EMIT_TRANSITIONS || kind == EMIT_COUNTS) {
+        if (simulator || experiment->world.model->actions.count)
+            put_columns(row, "action", simulator ? &simulator->actions : NULL);
         put_columns(row, "next_state", states);
-        put_fields(row, "reward,done,truncated");
+        put_fields(row, kind == EMIT_COUNTS ? "reward,done,count,start" : "reward,done,truncated");
     }
     if (experiment->learner_columns && (kind == EMIT_TRANSITIONS || kind == EMIT_TRIALS))
         put_fields(row, kind == EMIT_TRIALS ? "known" : "phase");
