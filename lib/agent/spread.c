@@ -18,19 +18,9 @@ typedef struct {
 } Agent;
 
 // The unit cube onto a box. Rounding must not step outside it.
-static inline double stretch(const Space *box, size_t i, double unit) {
-    double value = box->low[i] + unit * (box->high[i] - box->low[i]);
-    return MIN(value, box->high[i]);
-}
-
-static inline void draw_uniformly(const Space *actions, Random *random, double *action) {
-    if (actions->kind == SPACE_BOX)
-        for (size_t i = 0; i < actions->width; i++)
-            action[i] = stretch(actions, i, random_unit(random));
-    else
-        for (size_t i = 0; i < actions->width; i++)
-            action[i] = (double)random_below(
-                random, actions->kind == SPACE_BITS ? 2 : actions->names.count);
+static inline double stretch(double low, double high, double unit) {
+    double value = low + unit * (high - low);
+    return MIN(value, high);
 }
 
 static inline void draw_in_cell(Agent *agent, const double *state, double *action) {
@@ -43,26 +33,38 @@ static inline void draw_in_cell(Agent *agent, const double *state, double *actio
     }
     plan->sequence->point(plan->sequence, key, visit, action);
     for (size_t i = 0; i < plan->actions->width; i++)
-        action[i] = stretch(plan->actions, i, action[i]);
+        action[i] = stretch(plan->actions->low[i], plan->actions->high[i], action[i]);
 }
 
-static void choose_uniformly(void *plan, State state, uint64_t episode_steps, Random *random,
-                             Choice *choice) {
-    (void)state, (void)episode_steps;
-    const Space *actions = ((const Plan *)plan)->actions;
-    double label = 0;
-    draw_uniformly(actions, random, actions->kind == SPACE_LABELS ? &label : choice->vector);
-    choice->index = (uint32_t)label;
+static void choose_uniformly(void *const *agents, Random *randoms, Lanes *lanes, uint32_t live) {
+    (void)agents;
+    const Space *actions = &lanes->simulator->actions;
+    for (size_t i = 0, width = actions->width; i < width; i++) {
+        double *action = lanes->action + i;
+        if (actions->kind == SPACE_BOX) {
+            double low = actions->low[i], high = actions->high[i];
+            for (uint32_t rest = live; rest;) {
+                size_t lane = take_lane(&rest);
+                action[lane * width] = stretch(low, high, random_unit(&randoms[lane]));
+            }
+            continue;
+        }
+        uint64_t values = actions->kind == SPACE_BITS ? 2 : actions->names.count;
+        for (uint32_t rest = live; rest;) {
+            size_t lane = take_lane(&rest);
+            action[lane * width] = (double)(int64_t)random_below(&randoms[lane], values);
+        }
+    }
 }
 
-static void choose_in_cell(void *memory, State state, uint64_t episode_steps, Random *random,
-                           Choice *choice) {
-    (void)episode_steps, (void)random;
-    Agent *agent = memory;
-    double from = state.label, label = 0;
-    draw_in_cell(agent, state.vector ? state.vector : &from,
-                 agent->plan.sequence ? choice->vector : &label);
-    choice->index = (uint32_t)label;
+static void choose_in_cell(void *const *agents, Random *randoms, Lanes *lanes, uint32_t live) {
+    (void)randoms;
+    const Simulator *simulator = lanes->simulator;
+    while (live) {
+        size_t lane = take_lane(&live);
+        draw_in_cell(agents[lane], lanes->state + lane * simulator->states.width,
+                     lanes->action + lane * simulator->actions.width);
+    }
 }
 
 static void *create(const void *configured, const Setting *setting) {
@@ -120,12 +122,6 @@ static size_t action_width(Spec spec, const Setting *setting, bool takes_bits, s
     return width;
 }
 
-static void *configure_ras(Spec spec, const Setting *setting) {
-    (void)spec;
-    Plan plan = {.actions = &setting->simulator->actions};
-    return COPY(&plan, 1);
-}
-
 static void *configure_sobol(Spec spec, const Setting *setting) {
     return plan_with(spec, setting, sobol_sequence(action_width(spec, setting, false, SIZE_MAX)));
 }
@@ -154,13 +150,12 @@ static void *configure_hypercube(Spec spec, const Setting *setting) {
 
 #define BY_CELL                                                                                    \
     .takes_vectors = true, .release = release, .create = create, .destroy = destroy,               \
-    .reset = reset, .choose = choose_in_cell
+    .reset = reset, .choose_lanes = choose_in_cell
 
 const Strategy vector_ras_strategy = {
     {"ras", NULL, NULL},
     .takes_vectors = true,
-    .configure = configure_ras,
-    .choose = choose_uniformly,
+    .choose_lanes = choose_uniformly,
 };
 
 const Strategy vector_ldas_strategy = {

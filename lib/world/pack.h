@@ -26,6 +26,10 @@ INLINED Pack pack_of(double value) {
     return (Pack){value, value, value, value};
 }
 
+INLINED Pack pack_of_floats(const float *values) {
+    return (Pack){values[0], values[1], values[2], values[3]};
+}
+
 INLINED Pack pack_select(PackMask mask, Pack yes, Pack no) {
     return (Pack)((mask & (PackMask)yes) | (~mask & (PackMask)no));
 }

@@ -27,7 +27,8 @@ static bool stratified(const double *points, size_t dimension, size_t i, size_t 
 
 static void sobol_is_a_net(void) {
     Sequence *sobol = sobol_sequence(90);
-    double *points = first_points(sobol, 5, 0, 1024), *late = first_points(sobol, 5, 7ULL << 29, 1024);
+    double *points = first_points(sobol, 5, 0, 1024),
+           *late = first_points(sobol, 5, 7ULL << 29, 1024);
     for (size_t columns = 1; columns <= 1024; columns *= 2) {
         CHECK(stratified(points, 90, 0, columns, 1, 1024 / columns));
         CHECK(stratified(late, 90, 0, columns, 1, 1024 / columns));
