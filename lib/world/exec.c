@@ -203,8 +203,11 @@ static void reset(Lanes *lanes, size_t lane, const double *start) {
         buffer_append(child_request(child), text_of("\n"));
     }
     Words words = ask(child, "reset", &lanes->simulator->states, start);
+    Words answer = words;
     read_state(&words, lanes, lane);
     expect_end(&words);
+    if (start && lanes->simulator->states.kind == SPACE_LABELS && lanes->region[lane] != *start)
+        fail_word(&words, next_word(&answer), "the start that was asked for");
 }
 
 static void step(Lanes *lanes, uint32_t live) {
