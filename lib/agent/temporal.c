@@ -141,11 +141,11 @@ static uint32_t boltzmann(Temporal *agent, const double *q, uint32_t count, doub
     return action;
 }
 
-// The highest Q(s,a) + c √(ln N(s) / N(s,a)). By default c is twice the range of rewards seen.
+// The highest Q(s,a) + c √(ln N(s) / N(s,a)). By default c is 10 times the range of rewards seen.
 static uint32_t ucb(Temporal *agent, uint32_t first, uint32_t count, double visits) {
     double bonus = agent->keys.bonus, range = agent->most_reward - agent->least_reward;
     if (isnan(bonus))
-        bonus = range > 0 ? 2 * range : 1;
+        bonus = range > 0 ? 10 * range : 1;
     bonus *= sqrt(log(visits));
     for (uint32_t i = 0; i < count; i++) {
         double tries = agent->tries[first + i];
@@ -166,14 +166,13 @@ static inline uint32_t select_action(Temporal *agent, uint32_t state) {
     return greedy(&agent->q[first], count, &agent->random);
 }
 
-// Optimism is Rmax / (1-γ). Every value rises with it, and doubling keeps that rare.
-static void widen_range(Temporal *agent, double reward) {
-    agent->least_reward = MIN(agent->least_reward, reward);
-    agent->most_reward = MAX(agent->most_reward, reward);
-    double bound = reward / (1 - agent->keys.gamma);
-    if (!sets_own_optimism(&agent->keys) || bound <= agent->initial)
+// Optimism stays above what any reward seen could add up to. Every value rises with it, and the
+// margin keeps that rare.
+static void keep_optimistic(Temporal *agent, const Transition *step) {
+    double bound = step->done ? step->reward : step->reward / (1 - agent->keys.gamma);
+    if (bound <= agent->initial)
         return;
-    double rise = MAX(bound - agent->initial, agent->initial);
+    double rise = 1.25 * bound - agent->initial;
     agent->initial += rise;
     for (uint32_t i = 0; i < agent->met_count; i++) {
         const uint32_t *pairs = &agent->first_pair[agent->met[i]];
@@ -196,12 +195,14 @@ static inline double future(Temporal *agent, uint32_t state, bool on_policy) {
 
 // Q(s,a) += α (r + γ Q(s',a') - Q(s,a)), where a' is the best action, or for SARSA the next one.
 static inline void update(Temporal *agent, const Transition *step, bool on_policy) {
-    if (step->reward > agent->most_reward || step->reward < agent->least_reward)
-        widen_range(agent, step->reward);
+    agent->least_reward = MIN(step->reward, agent->least_reward);
+    agent->most_reward = MAX(step->reward, agent->most_reward);
+    if (sets_own_optimism(&agent->keys))
+        keep_optimistic(agent, step);
     uint32_t pair = agent->first_pair[step->from.label] + step->choice->index;
     double tries = ++agent->tries[pair], alpha = agent->keys.alpha, target = step->reward;
     if (isnan(alpha))
-        alpha = 1 / sqrt(tries);
+        alpha = 3 / sqrt(100 + tries);
     if (!step->done)
         target += agent->keys.gamma * future(agent, step->to.label, on_policy);
     agent->q[pair] += alpha * (target - agent->q[pair]);
