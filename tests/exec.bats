@@ -111,7 +111,7 @@ assert_all_gone() {
 1 0 0|ends early: expected 0 or 1 for truncated
 1 0 2 0|expected 0 or 1 for done
 1 0 0 0 {}|found '{}', expected the end of the line
-\\033[2J|found '\x1b[2J'
+\033[2J|found '\x1b[2J'
 END
     refuses 1 "found the extra output 'hello'" \
         explore 'exec:env printf "wander 1\nstates count 1\nactions count 1\nready\nhello\n"; cat'
