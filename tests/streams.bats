@@ -11,7 +11,7 @@ clean_model() {
 # same_as_clean: the model on standard input reads as the clean one does.
 same_as_clean() {
     cat >saved.csv
-    assert_equal "$(world saved.csv)" "$(clean_model | world)"
+    world saved.csv | cmp - <(clean_model | world)
 }
 
 @test "separators, line endings and encodings do not change a table" {
@@ -42,7 +42,7 @@ same_as_clean() {
 
 @test "a BOM, a quoted header, CRLF, a comma in a label and no last newline" {
     printf '\xef\xbb\xbf"state","next_state"\r\n"a,b",c\r\nc,"a,b"' >saved.csv
-    assert_equal "$(world saved.csv)" "$(rows state,next_state '"a,b",c' 'c,"a,b"' | world)"
+    world saved.csv | cmp - <(rows state,next_state '"a,b",c' 'c,"a,b"' | world)
     run world saved.csv
     assert_line --partial '"a,b",'
 }

@@ -24,7 +24,7 @@ uint32_t labels_find_key(const Labels *labels, LabelKey key) {
     return locate(labels, &key);
 }
 
-uint32_t labels_add_key(Labels *labels, LabelKey key) {
+uint32_t labels_add_slowly(Labels *labels, LabelKey key) {
     uint32_t id = locate(labels, &key);
     if (id != NONE)
         return id;

@@ -39,7 +39,13 @@ static inline Text labels_text(const Labels *labels, uint32_t id) {
 }
 
 uint32_t labels_find_key(const Labels *labels, LabelKey key); // NONE if absent
-uint32_t labels_add_key(Labels *labels, LabelKey key);        // its id, old or new
+uint32_t labels_add_slowly(Labels *labels, LabelKey key);
+
+// Returns the label's id, old or new.
+static inline uint32_t labels_add_key(Labels *labels, LabelKey key) {
+    uint32_t id = key.text.length <= SHORT_LABEL ? map_find(&labels->ids, key.hash) : NONE;
+    return id != NONE ? id : labels_add_slowly(labels, key);
+}
 
 static inline uint32_t labels_find(const Labels *labels, Text text) {
     return labels_find_key(labels, label_key(text));

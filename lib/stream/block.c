@@ -15,33 +15,26 @@ typedef struct {
     const Scan *scan;
     struct csv_parser csv;
     Row row;
-    char *free_bytes;
-    size_t field_count, rows_ended, name_count;
-    bool has_text;
+    bool copies_fields; // since quotes or padding have been met
+    char *next_field;   // in the row itself, or among the copies
+    size_t field_count, text_length, rows_ended;
 } Parser;
 
-static __attribute__((noinline)) void keep_long_field(Parser *parser, char *kept, Text field) {
-    if (field.length > MOST_FIELD_BYTES)
-        fail_at(parser->row.place, "field %zu is longer than the limit of %d MiB",
-                parser->field_count, MOST_FIELD_BYTES >> 20);
-    memcpy(kept, field.bytes, field.length);
+// Most rows are their fields and one byte after each, so their fields need no copying.
+static void point_at_field(void *bytes, size_t length, void *context) {
+    (void)bytes;
+    Parser *parser = context;
+    size_t index = parser->field_count++;
+    if (index < parser->layout->width)
+        parser->block->fields[parser->layout->column_of[index]] =
+            (Text){parser->next_field, length};
+    parser->next_field += length + 1;
+    parser->text_length += length;
 }
 
-static void keep_field(void *bytes, size_t length, void *context) {
-    Parser *parser = context;
-    const Layout *layout = parser->layout;
-    size_t index = parser->field_count++;
-    parser->has_text |= length > 0;
-    if (index >= layout->width)
-        return;
-    char *kept = parser->free_bytes;
-    parser->free_bytes += length;
-    parser->block->fields[layout->column_of[index]] = (Text){kept, length};
-    parser->name_count += may_be_name(layout->known, (Text){bytes, length});
-    if (length <= FIELD_SLACK)
-        memcpy(kept, bytes, FIELD_SLACK);
-    else
-        keep_long_field(parser, kept, (Text){bytes, length});
+static void copy_field(void *bytes, size_t length, void *context) {
+    memcpy(((Parser *)context)->next_field, bytes, length);
+    point_at_field(bytes, length, context);
 }
 
 static void count_row(int terminator, void *context) {
@@ -49,28 +42,56 @@ static void count_row(int terminator, void *context) {
     ((Parser *)context)->rows_ended++;
 }
 
-// Returns false for a row that holds no data.
-static bool split_fields(Parser *parser, Text line) {
-    const Layout *layout = parser->layout;
-    parser->field_count = parser->rows_ended = parser->name_count = 0;
-    parser->has_text = false;
-    if (line.bytes[0] == BYTE_ORDER_MARK[0] && text_starts(line, BYTE_ORDER_MARK))
-        line = text_from(line, strlen(BYTE_ORDER_MARK));
-    if (csv_parse(&parser->csv, line.bytes, line.length, keep_field, count_row, parser) !=
-        line.length)
+static void split_fields(Parser *parser, Text line) {
+    parser->field_count = parser->text_length = parser->rows_ended = 0;
+    if (!parser->copies_fields)
+        parser->next_field = (char *)line.bytes;
+    if (csv_parse(&parser->csv, line.bytes, line.length,
+                  parser->copies_fields ? copy_field : point_at_field, count_row,
+                  parser) != line.length)
         fail_at(parser->row.place,
                 "field %zu has a misplaced quote: put the whole field in quotes, "
                 "and double each quote inside it",
                 parser->field_count + 1);
+    if (parser->copies_fields || parser->field_count == 0)
+        return;
+    const char *end = line.bytes + line.length;
+    if (parser->next_field != end - (line.length > 1 && end[-2] == '\r')) {
+        parser->copies_fields = true;
+        parser->next_field =
+            buffer_room(&parser->block->field_bytes, parser->block->text.length + FIELD_SLACK);
+        split_fields(parser, line);
+    }
+}
+
+static void check_lengths(const Parser *parser) {
+    for (size_t column = 0; column < parser->layout->width; column++)
+        if (parser->row.fields[column].length > MOST_FIELD_BYTES)
+            fail_at(parser->row.place,
+                    "column '%.*s': the field is longer than the limit of %d MiB",
+                    SHOWN(parser->layout->header[column]), MOST_FIELD_BYTES >> 20);
+}
+
+// Returns false for a row that holds no data.
+static bool read_row(Parser *parser, Text line) {
+    const Layout *layout = parser->layout;
+    if (line.bytes[0] == BYTE_ORDER_MARK[0] && text_starts(line, BYTE_ORDER_MARK))
+        line = text_from(line, strlen(BYTE_ORDER_MARK));
+    split_fields(parser, line);
     // In a single column, "" is how a missing value is told from an empty row.
-    if (!parser->has_text && (layout->width > 1 || parser->field_count != 1))
+    if (parser->text_length == 0 && (layout->width > 1 || parser->field_count != 1))
         return false;
     if (parser->rows_ended != 1)
         fail_at(parser->row.place, "found a stray line ending inside the row");
     if (parser->field_count != layout->width)
         fail_at(parser->row.place, "found %zu field%s, expected %zu as in the header",
                 parser->field_count, parser->field_count == 1 ? "" : "s", layout->width);
-    if (parser->name_count == 0)
+    if (line.length > MOST_FIELD_BYTES)
+        check_lengths(parser);
+    bool has_name = false;
+    for (size_t column = 0; column < layout->width; column++)
+        has_name |= may_be_name(layout->known, parser->row.fields[column]);
+    if (!has_name)
         return true;
     RowKind kind = classify_row(layout->known, parser->row.fields, layout->header, layout->width);
     if (kind == HEADER_CHANGED)
@@ -85,7 +106,7 @@ static bool split_fields(Parser *parser, Text line) {
 }
 
 static uint32_t decode_row(Parser *parser, Text line) {
-    if (!split_fields(parser, line))
+    if (!read_row(parser, line))
         return NONE;
     RowBlock *block = parser->block;
     const Scan *scan = parser->scan;
@@ -136,12 +157,12 @@ static void prepare(RowBlock *block, const Scan *scan) {
 void row_block_parse(RowBlock *block, const Reader *reader, const Scan *scan) {
     prepare(block, scan);
     const Layout *layout = block->layout;
+    buffer_room(&block->text, FIELD_SLACK);
     Text rest = buffer_text(&block->text);
     Parser parser = {.block = block,
                      .layout = layout,
                      .scan = scan,
-                     .row = {block->fields, reader, {layout->name, 0}, layout->decimal_mark},
-                     .free_bytes = buffer_room(&block->field_bytes, rest.length + FIELD_SLACK)};
+                     .row = {block->fields, reader, {layout->name, 0}, layout->decimal_mark}};
     parser_open(&parser.csv, layout->separator);
     bool has_quotes = memchr(rest.bytes, CSV_QUOTE, rest.length), seeks_repeats = true;
     size_t rows = 0;

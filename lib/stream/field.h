@@ -1,7 +1,19 @@
 // Values from the fields of a row. A bad one is a failure that names the line and the column.
 #pragma once
 
+#include "base/labels.h"
 #include "stream/reader.h"
+
+// As label_key, but without a branch on each byte.
+static inline LabelKey field_key(const Row *row, size_t column) {
+    Text field = row->fields[column];
+    if (field.length > SHORT_LABEL)
+        return label_key(field);
+    uint64_t word;
+    memcpy(&word, field.bytes, sizeof word);
+    return (LabelKey){field,
+                      (word & ((1ULL << 8 * field.length) - 1)) | (uint64_t)field.length << 56};
+}
 
 // Empty, or one of the spellings of NA.
 bool field_is_missing(Text field);

@@ -10,6 +10,9 @@
 
 enum { MOST_COLUMNS = 1 << 16, MOST_FIELD_BYTES = 1 << 20 };
 
+// This many bytes can be read from the start of any field of a Row, however short it is.
+enum { FIELD_SLACK = 8 };
+
 typedef struct Reader Reader;
 
 // Reads the header of `first`, and takes that source over. The `more` files follow it as one table.

@@ -14,6 +14,5 @@ size_t record_length(Text text, char newline);
 // The length of all the records that are complete.
 size_t whole_records_length(Text text, char newline);
 
-// A strict parser. Every field that it delivers can be read FIELD_SLACK bytes from its start.
-enum { FIELD_SLACK = 16 };
+// A strict parser.
 void parser_open(struct csv_parser *parser, char separator);

@@ -9,6 +9,8 @@
     X(twostate_world)                                                                              \
     X(riverswim_world)                                                                             \
     X(sixarms_world)                                                                               \
+    X(gridworld_continuous_world)                                                                  \
+    X(walls_world)                                                                                 \
     X(car_on_hill_world)                                                                           \
     X(pole_world)
 

@@ -19,12 +19,27 @@ static uint32_t new_row(Counts *counts, const Step *step) {
     return (uint32_t)row;
 }
 
-uint32_t counts_row(Counts *counts, const Step *step) {
+static inline uint64_t key_of(const Counts *counts, const Step *step) {
     uint64_t reward_bits = 0;
     if (!counts->pools_rewards)
         memcpy(&reward_bits, &step->reward, sizeof reward_bits);
-    uint64_t key = ((uint64_t)step->state << 32 | step->next) +
-                   mix_bits(reward_bits + ((uint64_t)step->action << 1 | step->done));
+    return ((uint64_t)step->state << 32 | step->next) +
+           mix_bits(reward_bits + ((uint64_t)step->action << 1 | step->done));
+}
+
+void counts_expect(const Counts *counts, const Step *later, const Step *sooner) {
+    map_prefetch(&counts->index, key_of(counts, later));
+    uint32_t row = map_find(&counts->index, key_of(counts, sooner));
+    if (row == NONE)
+        return;
+    __builtin_prefetch(&counts->builder.rows[row]);
+    __builtin_prefetch(&counts->builder.rows[row].weight);
+    for (size_t i = 0; i < detail_width(counts) && (counts->folds || later->reward != 0); i += 8)
+        __builtin_prefetch(counts->details + row * detail_width(counts) + i);
+}
+
+uint32_t counts_row(Counts *counts, const Step *step) {
+    uint64_t key = key_of(counts, step);
     for (;; key++) { // past other transitions whose keys collide
         uint32_t row = map_intern(&counts->index, key, (uint32_t)counts->builder.row_count);
         if (row == counts->builder.row_count)

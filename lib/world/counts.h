@@ -22,6 +22,9 @@ typedef struct {
     Random dealer;
 } Counts;
 
+// Starts to fetch from memory what two coming steps will need.
+void counts_expect(const Counts *counts, const Step *later, const Step *sooner);
+
 // The builder's row for this transition, which is added with no weight if it is new.
 uint32_t counts_row(Counts *counts, const Step *step);
 

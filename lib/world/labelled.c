@@ -1,6 +1,8 @@
 // Labels are hashed on any thread, and numbered in the order of the file.
 #include "world/table.h"
 
+#include "stream/field.h"
+
 enum { LOOK_AHEAD = 8, CACHED_LABELS = 1 << 13 };
 
 static void decode_labelled(void *context, const Row *row, void *record) {
@@ -12,7 +14,7 @@ static void decode_labelled(void *context, const Row *row, void *record) {
     for (Role role = 0; role <= ROLE_NEXT_STATE; role++) {
         const ColumnSet *set = &labelling->schema->sets[role];
         if (set->count == 1)
-            labelled->keys[role] = label_key(row->fields[set->columns[0]]);
+            labelled->keys[role] = field_key(row, set->columns[0]);
         for (size_t i = 0; set->count > 1 && i < set->count; i++)
             *parts++ = row->fields[set->columns[i]];
     }

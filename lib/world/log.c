@@ -6,6 +6,9 @@
 // Long episodes are dealt into folds in blocks of this many steps.
 enum { BLOCK_STEPS = 64 };
 
+// Counts of more transitions than this outgrow the cache, and are fetched some rows ahead.
+enum { CACHED_ROWS = 1 << 13, LOOK_AHEAD = 8 };
+
 // What has been seen of a state.
 enum { LEFT = 1, ENTERED_UNDONE = 2, ENTERED_TRUNCATED = 4, BROKEN_AFTER = 8 };
 
@@ -68,12 +71,16 @@ static void take_log_rows(void *context, const Batch *batch) {
     cover_new_states(log);
     bool derives = !schema_has(log->labelling.schema, ROLE_NEXT_STATE);
     for (size_t row = 0; row < batch->row_count; row++) {
-        LabelledRow *labelled = labelled_record(&log->labelling, batch, batch->order[row]);
+        LabelledRow *labelled = labelled_row(&log->labelling, batch, row);
         const Step *step = &labelled->step;
         if (derives) {
             episodes_derive(&log->episodes, step, batch, row);
             continue;
         }
+        if (log->counts.builder.row_count > CACHED_ROWS && row + 2 * LOOK_AHEAD < batch->row_count)
+            counts_expect(&log->counts,
+                          &labelled_row(&log->labelling, batch, row + 2 * LOOK_AHEAD)->step,
+                          &labelled_row(&log->labelling, batch, row + LOOK_AHEAD)->step);
         if (step->next_may_be_missing && log->doubtful_state == NONE) {
             log->doubtful_state = step->next;
             log->doubtful_place = batch_place(batch, row);

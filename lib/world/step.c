@@ -35,7 +35,7 @@ static inline uint64_t hash_ids(const Row *row, const ColumnSet *set, uint64_t h
         Text id = row->fields[set->columns[i]];
         if (!id.length)
             fail_field(row, set->columns[i], "an id on every row");
-        hash = mix_bits(hash) + label_key(id).hash;
+        hash = mix_bits(hash) + field_key(row, set->columns[i]).hash;
     }
     return hash;
 }
@@ -65,8 +65,12 @@ static inline bool lacks_state(const Row *row, size_t column, MissingRule missin
 }
 
 static inline bool read_flag(const Row *row, size_t column, bool may_be_missing) {
-    return column != NO_COLUMN && !(may_be_missing && field_is_missing(row->fields[column])) &&
-           field_flag(row, column);
+    if (column == NO_COLUMN)
+        return false;
+    Text field = row->fields[column];
+    if (field.length == 1 && (field.bytes[0] | 1) == '1')
+        return field.bytes[0] & 1;
+    return !(may_be_missing && field_is_missing(field)) && field_flag(row, column);
 }
 
 static inline void decode_numbers(const Schema *schema, const Row *row, bool may_lack_reward,

@@ -36,3 +36,8 @@ static inline LabelledRow *labelled_record(const Labelling *labelling, const Bat
                                            size_t record) {
     return (LabelledRow *)((char *)batch->records + record * labelling->record_size);
 }
+
+static inline LabelledRow *labelled_row(const Labelling *labelling, const Batch *batch,
+                                        size_t row) {
+    return labelled_record(labelling, batch, batch->order[row]);
+}
