@@ -51,7 +51,8 @@ static inline uint32_t map_intern(Map *map, uint64_t key, uint32_t fresh) {
     return slot->id;
 }
 
-static inline void map_prefetch(const Map *map, uint64_t key) {
+// Unless this is inlined early, gcc sees a call without effect and drops it.
+static inline __attribute__((always_inline)) void map_prefetch(const Map *map, uint64_t key) {
     if (map->count)
         __builtin_prefetch(&map->slots[map_home(map, key)]);
 }
