@@ -1,8 +1,8 @@
 #include "summary/roles.h"
 
-#include "base/number.h"
 #include "stream/field.h"
 #include "stream/list.h"
+#include "stream/numerals.h"
 
 static ColumnSet named_columns(const Reader *reader, const char *option, const char *names,
                                bool *used) {
@@ -50,8 +50,7 @@ static Kind kind_in_preview(const Reader *reader, size_t column) {
         int last_digit;
         if (field_is_missing(field))
             continue;
-        if (parse_printed_number(field, '.', &value, &last_digit) ||
-            parse_printed_number(field, ',', &value, &last_digit))
+        if (parse_local_number(field, &value, &last_digit))
             return KIND_NUMBERS;
         kind = KIND_TEXT;
     }

@@ -42,7 +42,7 @@ static double decode_other(const Row *row, const Measure *measure) {
         return -NAN;
     if (measure->kind == KIND_NUMBERS)
         fail_field(row, measure->column, "a number, as in other rows; -c chooses the columns");
-    if (!names_match(field, text_of("true")) && !names_match(field, text_of("false")))
+    if (!field_is_flag_word(field))
         fail_field(row, measure->column, "a number");
     return field_flag(row, measure->column);
 }

@@ -74,10 +74,24 @@ static void put_matrix_row(void *context, size_t state, Buffer *row) {
     free(cell);
 }
 
+static bool only_stays(const Model *model, uint32_t state) {
+    uint32_t end = model->first_outcome[model->first_pair[state + 1]];
+    for (uint32_t i = model->first_outcome[model->first_pair[state]]; i < end; i++)
+        if (model->next[i] != state)
+            return false;
+    return true;
+}
+
 void export_matrix(Writer *writer, const Model *model, const double *pair_weight) {
     if (model->state_count >= MOST_COLUMNS)
         fail("%s: %u states are too many for a matrix, which may have %d; use --emit table",
              model->name, model->state_count, MOST_COLUMNS - 1);
+    uint32_t i = 0;
+    while (i < model->outcome_count && (!model->done[i] || only_stays(model, model->next[i])))
+        i++;
+    if (i < model->outcome_count)
+        note("a matrix cannot say that some episodes end on entering '%.*s'",
+             SHOWN(labels_text(&model->states, model->next[i])));
     Buffer *header = writer_row(writer);
     put_fields(header, "state");
     for (uint32_t state = 0; state < model->state_count; state++)

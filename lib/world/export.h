@@ -10,3 +10,11 @@ void export_table(Writer *writer, const Model *model);
 
 // The square matrix of a walk that takes each pair with the chance in `pair_weight`.
 void export_matrix(Writer *writer, const Model *model, const double *pair_weight);
+
+typedef enum { CHECKER_PRISM, CHECKER_STORM } Checker;
+
+// PRISM's .pexp or Storm's .drn. If `path`, where the writer writes, ends in ".tra", the
+// transitions alone, with the labels, rewards and names in files beside it. `path` and `target` may
+// be null.
+void export_for_checker(Writer *writer, const char *path, const Model *model, Checker checker,
+                        const bool *target);

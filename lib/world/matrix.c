@@ -1,8 +1,9 @@
 #include "world/matrix.h"
 
-#include "base/number.h"
 #include "stream/field.h"
+#include "stream/numerals.h"
 #include "world/builder.h"
+#include "world/rounding.h"
 
 #include <math.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     uint32_t row_count;
     Builder builder;
     bool fractional;
+    double *column_sum; // by column of the file
 } Matrix;
 
 static bool is_blank(Text cell) {
@@ -24,15 +26,11 @@ static bool is_blank(Text cell) {
     return false;
 }
 
-static bool read_printed(Text text, double *value, int *last_digit) {
-    return parse_printed_number(text, '.', value, last_digit) ||
-           parse_printed_number(text, ',', value, last_digit);
-}
-
 static bool looks_like_cell(Text text) {
     double value;
     int last_digit;
-    return read_printed(text, &value, &last_digit) || is_blank(text) || field_is_missing(text);
+    return parse_local_number(text, &value, &last_digit) || is_blank(text) ||
+           field_is_missing(text);
 }
 
 static bool named_any(Text name, const char *names) {
@@ -98,9 +96,9 @@ bool matrix_recognises(const Reader *reader) {
 static void add_cell(Matrix *matrix, size_t column, double weight, int last_digit) {
     if (weight == 0)
         return;
+    matrix->column_sum[column] += weight;
     matrix->fractional |= weight != floor(weight);
-    if (last_digit != EXACT_DIGITS)
-        matrix->builder.finest_digit = MIN(matrix->builder.finest_digit, last_digit);
+    matrix->builder.finest_digit = finer_digit(matrix->builder.finest_digit, last_digit);
     builder_add(
         &matrix->builder,
         (Outcome){.state = matrix->row_count, .next = column - matrix->first, .weight = weight});
@@ -114,29 +112,34 @@ static bool all_missing(const Matrix *matrix, const Row *row) {
     return true;
 }
 
+static void check_margin(const Row *row, size_t column, double sum) {
+    if (!is_blank(row->fields[column]) && fabs(field_number(row, column) - sum) > 0.02 * sum)
+        fail_field(row, column, "a total of the cells; if it belongs to a state, rename that");
+}
+
 static void read_cells(Matrix *matrix, const Row *row) {
     double sum = 0;
     for (size_t column = matrix->first; column < matrix->end; column++) {
-        double weight;
-        int last_digit;
         if (is_blank(row->fields[column]))
             continue;
-        if (!field_try_number(row, column, &weight, &last_digit) || weight < 0 || isinf(weight))
-            fail_field(row, column, "a probability, a percentage or a count");
+        int last_digit;
+        double weight = field_probability(row, column, &last_digit);
         add_cell(matrix, column, weight, last_digit);
         sum += weight;
     }
-    if (matrix->end < reader_width(matrix->reader) && sum > 0 &&
-        fabs(field_number(row, matrix->end) - sum) > 0.02 * sum)
-        fail_field(row, matrix->end, "the sum of the row; rename the column if it is a state");
+    if (matrix->end < reader_width(matrix->reader))
+        check_margin(row, matrix->end, sum);
 }
 
 static void read_row(void *context, const Row *row) {
     Matrix *matrix = context;
     if (matrix->first) {
         Text label = row->fields[0];
-        if (is_margin(label))
+        if (is_margin(label)) {
+            for (size_t column = 1; column < matrix->end; column++)
+                check_margin(row, column, matrix->column_sum[column]);
             return;
+        }
         if (!label.length)
             fail_field(row, 0, "the state that this row of the matrix leaves");
         if (labels_add(&matrix->row_labels, label) != matrix->row_count)
@@ -156,7 +159,7 @@ static bool header_is_row(const Matrix *matrix) {
     bool numbers_states = true;
     for (size_t column = 0; column < matrix->end; column++) {
         Text name = reader_name(matrix->reader, column);
-        if (!read_printed(name, &value, &last_digit) || value < 0)
+        if (!parse_local_number(name, &value, &last_digit) || value < 0)
             return false;
         sum += value;
         numbers_states &= counts_from(name, 0, column);
@@ -172,7 +175,7 @@ static void take_header_as_row(Matrix *matrix) {
     for (size_t column = 0; column < matrix->end; column++) {
         double weight;
         int last_digit;
-        if (read_printed(reader_name(matrix->reader, column), &weight, &last_digit))
+        if (parse_local_number(reader_name(matrix->reader, column), &weight, &last_digit))
             add_cell(matrix, column, weight, last_digit);
         labels_add_integer(&builder->states, (int64_t)column + 1);
     }
@@ -256,19 +259,30 @@ static void name_states(Matrix *matrix) {
         match_rows_to_columns(matrix);
 }
 
-// Whole numbers are counts, unless every row that is not empty sums to 1, or every one to 100.
+// Whether every sum that is not 0 is 1, or every one 100, to within that share of it.
+static bool all_whole(const double *sums, size_t count, double slack) {
+    bool ones = true, hundreds = true;
+    for (size_t i = 0; i < count; i++) {
+        ones &= sums[i] == 0 || fabs(sums[i] - 1) <= slack;
+        hundreds &= sums[i] == 0 || fabs(sums[i] / 100 - 1) <= slack;
+    }
+    return ones || hundreds;
+}
+
+// Whole numbers are counts, unless they add up as probabilities or percentages do.
 static bool holds_counts(const Matrix *matrix) {
     const Builder *builder = &matrix->builder;
     double *row_sum = NEW(double, builder->states.count);
     for (size_t i = 0; i < builder->row_count; i++)
         row_sum[builder->rows[i].state] += builder->rows[i].weight;
-    bool ones = true, hundreds = true;
-    for (uint32_t state = 0; state < matrix->builder.states.count; state++) {
-        ones &= row_sum[state] == 0 || row_sum[state] == 1;
-        hundreds &= row_sum[state] == 0 || row_sum[state] == 100;
-    }
+    if (!all_whole(row_sum, builder->states.count, 0.02) &&
+        all_whole(matrix->column_sum, matrix->end, matrix->fractional ? 0.02 : 0))
+        fail("%s: the matrix's columns sum to 1 or 100, and its rows do not; transpose it, so "
+             "that each row says where one state leads",
+             reader_file(matrix->reader));
+    bool counts = !matrix->fractional && !all_whole(row_sum, builder->states.count, 0);
     free(row_sum);
-    return !matrix->fractional && !ones && !hundreds;
+    return counts;
 }
 
 // A state that only stays where it is ends the episode, as one with no row does.
@@ -290,11 +304,13 @@ Model *matrix_read(Reader *reader) {
     size_t width = reader_width(reader);
     Matrix matrix = {.reader = reader, .first = has_row_labels(reader), .end = width};
     matrix.end -= width > 2 && is_margin(reader_name(reader, width - 1));
+    matrix.column_sum = NEW(double, width);
     reader_each(reader, read_row, &matrix);
     name_states(&matrix);
     labels_free(&matrix.row_labels);
 
     bool counts = holds_counts(&matrix);
+    free(matrix.column_sum);
     drop_absorbing_rows(&matrix.builder, counts);
     return (counts ? builder_log : builder_model)(&matrix.builder, reader_file(reader));
 }
