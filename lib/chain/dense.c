@@ -89,10 +89,27 @@ VECTORISED static double dot(const double *x, const double *y, size_t count) {
     return sum;
 }
 
+VECTORISED static double total(const double *x, size_t count) {
+    Lanes even = {0}, odd = {0};
+    size_t i = 0;
+    for (; i + 2 * LANES <= count; i += 2 * LANES) {
+        even += *(const Lanes *)(x + i);
+        odd += *(const Lanes *)(x + i + LANES);
+    }
+    double sum = LANES_SUM(even) + LANES_SUM(odd);
+    for (; i < count; i++)
+        sum += x[i];
+    return sum;
+}
+
 void dense_add_weighted(double *y, double weight, const double *x, size_t count) {
     add_weighted(y, weight, x, count);
 }
 
 double dense_dot(const double *x, const double *y, size_t count) {
     return dot(x, y, count);
+}
+
+double dense_sum(const double *x, size_t count) {
+    return total(x, count);
 }

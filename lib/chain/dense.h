@@ -16,6 +16,7 @@ typedef struct {
 void dense_multiply_add(const Product *product);
 void dense_multiply_add_wide(const Product *product);
 
-// y += weight * x, and the sum of x * y.
+// y += weight * x, the sum of x * y, and the sum of x.
 void dense_add_weighted(double *y, double weight, const double *x, size_t count);
 double dense_dot(const double *x, const double *y, size_t count);
+double dense_sum(const double *x, size_t count);

@@ -1,0 +1,116 @@
+#include "chain/slices.h"
+
+#include "base/memory.h"
+#include "chain/lanes.h"
+
+#include <string.h>
+
+enum { ROWS_WORTH_A_RUN = 3 };
+
+typedef struct {
+    uint32_t rows; // of this slice that have an entry on the diagonal
+    uint32_t run;  // from 1, once it has one
+} Diagonal;
+
+typedef struct {
+    Graph rows;
+    const double *weight;
+    Diagonal *diagonals; // by column less the row's place in its slice, which may be negative
+    Slices made;
+    size_t weight_count, weight_capacity, column_count, column_capacity;
+} Slicer;
+
+// Counts the slice's terms, and numbers its runs.
+static void plan_slice(Slicer *slicer, Slice *slice, const uint32_t *first, uint32_t height) {
+    const uint32_t *column = slicer->rows.next;
+    for (uint32_t row = 0; row < height; row++)
+        for (uint32_t edge = first[row]; edge < first[row + 1]; edge++) {
+            Diagonal *diagonal = slicer->diagonals + column[edge] - row;
+            if (slicer->weight[edge] != 0 && ++diagonal->rows == ROWS_WORTH_A_RUN)
+                diagonal->run = ++slice->runs;
+        }
+    for (uint32_t row = 0; row < height; row++) {
+        uint32_t scatters = 0;
+        for (uint32_t edge = first[row]; edge < first[row + 1]; edge++)
+            scatters += slicer->weight[edge] != 0 && !(slicer->diagonals + column[edge] - row)->run;
+        slice->scatters = MAX(slice->scatters, scatters);
+    }
+}
+
+static void fill_slice(Slicer *slicer, const Slice *slice, const uint32_t *first, uint32_t height) {
+    size_t weight_count = ((size_t)slice->runs + slice->scatters) * SLICE;
+    size_t column_count = slice->runs + (size_t)slice->scatters * SLICE;
+    RESERVE(slicer->made.weights, slicer->weight_capacity, slice->weights_at + weight_count + 1);
+    RESERVE(slicer->made.columns, slicer->column_capacity, slice->columns_at + column_count + 1);
+    double *weights = slicer->made.weights + slice->weights_at;
+    int32_t *columns = slicer->made.columns + slice->columns_at;
+    memset(weights, 0, weight_count * sizeof *weights);
+    memset(columns, 0, column_count * sizeof *columns);
+    slicer->weight_count += weight_count;
+    slicer->column_count += column_count;
+
+    for (uint32_t row = 0; row < height; row++) {
+        size_t scatter = 0;
+        for (uint32_t edge = first[row]; edge < first[row + 1]; edge++) {
+            int32_t column = slicer->rows.next[edge], offset = column - (int32_t)row;
+            uint32_t run = slicer->diagonals[offset].run;
+            if (run) {
+                columns[run - 1] = offset;
+                weights[(run - 1) * SLICE + row] += slicer->weight[edge];
+            } else if (slicer->weight[edge] != 0) {
+                columns[slice->runs + scatter * SLICE + row] = column;
+                weights[(slice->runs + scatter++) * SLICE + row] = slicer->weight[edge];
+            }
+        }
+    }
+    for (uint32_t row = 0; row < height; row++)
+        for (uint32_t edge = first[row]; edge < first[row + 1]; edge++)
+            *(slicer->diagonals + slicer->rows.next[edge] - row) = (Diagonal){0};
+}
+
+Slices slices_of(Graph rows, const double *weight) {
+    Diagonal *diagonals = NEW(Diagonal, (size_t)rows.count + SLICE);
+    uint32_t count = (rows.count + SLICE - 1) / SLICE;
+    Slicer slicer = {rows, weight, diagonals + SLICE, .made = {count, .slices = NEW(Slice, count)}};
+    for (uint32_t i = 0; i < count; i++) {
+        Slice *slice = &slicer.made.slices[i];
+        *slice = (Slice){.weights_at = slicer.weight_count, .columns_at = slicer.column_count};
+        uint32_t height = MIN(rows.count - i * SLICE, SLICE);
+        plan_slice(&slicer, slice, rows.first + i * SLICE, height);
+        fill_slice(&slicer, slice, rows.first + i * SLICE, height);
+    }
+    free(diagonals);
+    return slicer.made;
+}
+
+void slices_free(Slices *slices) {
+    free(slices->slices);
+    free(slices->weights);
+    free(slices->columns);
+}
+
+VECTORISED static void multiply(const Slices *slices, uint32_t begin, uint32_t end, const double *x,
+                                double *y) {
+    const Slice *slice = slices->slices + begin, *last = slices->slices + end;
+    const Lanes *weight = (const Lanes *)(slices->weights + slice->weights_at);
+    const int32_t *at = slices->columns + slice->columns_at;
+    for (Lanes *out = (Lanes *)(y + (size_t)begin * SLICE); slice < last; slice++, out += 2) {
+        Lanes upper = {0}, lower = {0};
+        for (uint32_t left = slice->runs; left; left--, weight += 2, at++) {
+            upper += weight[0] * *(const Lanes *)(x + *at);
+            lower += weight[1] * *(const Lanes *)(x + *at + LANES);
+        }
+        for (uint32_t left = slice->scatters; left; left--, weight += 2, at += SLICE) {
+            upper += weight[0] * (Lanes){x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
+            lower += weight[1] * (Lanes){x[at[4]], x[at[5]], x[at[6]], x[at[7]]};
+        }
+        out[0] = upper;
+        out[1] = lower;
+    }
+}
+
+void slices_multiply(const Slices *slices, uint32_t begin, uint32_t end, const double *x,
+                     double *y) {
+    if (begin < end)
+        multiply(slices, begin, end, x, y);
+}
