@@ -6,6 +6,8 @@
 
 typedef enum { EPSILON, BOLTZMANN, UCB, OPTIMISTIC } Selection;
 
+enum { FEW_ACTIONS = 8 };
+
 #define KEYS "select=epsilon,gamma=,alpha=,epsilon=0.1,temperature=,bonus=,initial="
 
 // A key without a value is NaN.
@@ -14,11 +16,22 @@ typedef struct {
     double gamma, alpha, epsilon, temperature, bonus, initial;
 } Keys;
 
+// The highest of some scores, and where it is; NONE if several share it.
+typedef struct {
+    double score;
+    uint32_t action;
+} Top;
+
+typedef struct {
+    Top top;
+    double visits; // 1 more than the choices counted there; 0 until the state is met
+} StateValue;
+
 typedef struct {
     Keys keys;
     const uint32_t *first_pair;
-    double *q, *tries; // per pair of the world, and valid once its state is met
-    double *visits;    // per state: 1 more than the choices made there; 0 until it is met
+    StateValue *states;
+    double *q, *tries; // per pair, and valid once its state is met
     uint32_t *met, met_count;
     double *score; // per action of one state
     double initial, least_reward, most_reward;
@@ -59,7 +72,7 @@ static void *create(const void *configured, const Setting *setting) {
         .first_pair = shape->first_pair,
         .q = NEW(double, shape->pair_count),
         .tries = NEW(double, shape->pair_count),
-        .visits = NEW(double, shape->state_count),
+        .states = NEW(StateValue, shape->state_count),
         .met = NEW(uint32_t, shape->state_count),
         .score = NEW(double, shape->actions.count + 1),
     };
@@ -70,7 +83,7 @@ static void destroy(void *context) {
     Temporal *agent = context;
     free(agent->q);
     free(agent->tries);
-    free(agent->visits);
+    free(agent->states);
     free(agent->met);
     free(agent->score);
     free(agent);
@@ -83,7 +96,7 @@ static bool sets_own_optimism(const Keys *keys) {
 static void reset(void *context, Random *random) {
     Temporal *agent = context;
     while (agent->met_count)
-        agent->visits[agent->met[--agent->met_count]] = 0;
+        agent->states[agent->met[--agent->met_count]].visits = 0;
     agent->initial = isnan(agent->keys.initial) ? 0 : agent->keys.initial;
     if (sets_own_optimism(&agent->keys))
         agent->initial = FLT_MIN; // the untried is better than a reward of 0
@@ -92,9 +105,9 @@ static void reset(void *context, Random *random) {
 }
 
 static inline void meet(Temporal *agent, uint32_t state) {
-    if (agent->visits[state] > 0)
+    if (agent->states[state].visits > 0)
         return;
-    agent->visits[state] = 1;
+    agent->states[state] = (StateValue){{agent->initial, NONE}, 1};
     agent->met[agent->met_count++] = state;
     for (uint32_t pair = agent->first_pair[state]; pair < agent->first_pair[state + 1]; pair++) {
         agent->q[pair] = agent->initial;
@@ -102,36 +115,37 @@ static inline void meet(Temporal *agent, uint32_t state) {
     }
 }
 
-static inline double highest(const double *score, uint32_t count) {
-    double best = score[0];
-    for (uint32_t i = 1; i < count; i++)
+static inline Top find_top(const double *score, uint32_t count) {
+    double best = score[0], second = -INFINITY;
+    uint32_t action = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        double lower = MIN(score[i], best);
+        action = score[i] > best ? i : action;
+        second = MAX(lower, second);
         best = MAX(score[i], best);
-    return best;
+    }
+    return (Top){best, second < best ? action : NONE};
 }
 
 // Ties are broken at random.
-static inline uint32_t greedy(const double *score, uint32_t count, Random *random) {
-    double best = highest(score, count);
-    uint32_t ties = 0, action = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        ties += score[i] >= best;
-        action = score[i] >= best ? i : action;
+static inline uint32_t greedy(Top top, const double *score, uint32_t count, Random *random) {
+    while (top.action == NONE) {
+        uint32_t action = (uint32_t)random_below(random, count);
+        if (!(score[action] < top.score))
+            return action;
     }
-    if (ties > 1)
-        for (uint64_t skip = random_below(random, ties); skip;)
-            skip -= score[--action] >= best;
-    return action;
+    return top.action;
 }
 
 // P(a) ∝ exp(Q(s,a) / τ). By default τ = 2 (max Q - min Q) / ln N(s), so that the worst action
 // has 1/√N(s) of the best one's chance, whatever the scale of rewards.
-static uint32_t boltzmann(Temporal *agent, const double *q, uint32_t count, double visits) {
-    double best = highest(q, count), worst = best, sum = 0;
+static uint32_t boltzmann(Temporal *agent, StateValue *state, const double *q, uint32_t count) {
+    double best = state->top.score, worst = best, sum = 0;
     for (uint32_t i = 0; i < count; i++)
         worst = MIN(worst, q[i]);
     double temperature = agent->keys.temperature;
     if (isnan(temperature))
-        temperature = MAX(2 * (best - worst) / log(visits + 1), DBL_MIN);
+        temperature = MAX(2 * (best - worst) / log(++state->visits), DBL_MIN);
     for (uint32_t i = 0; i < count; i++)
         agent->score[i] = sum += q[i] == best ? 1 : exp((q[i] - best) / temperature);
     double drawn = random_unit(&agent->random) * sum;
@@ -151,19 +165,19 @@ static uint32_t ucb(Temporal *agent, uint32_t first, uint32_t count, double visi
         double tries = agent->tries[first + i];
         agent->score[i] = tries > 0 ? agent->q[first + i] + bonus / sqrt(tries) : INFINITY;
     }
-    return greedy(agent->score, count, &agent->random);
+    return greedy(find_top(agent->score, count), agent->score, count, &agent->random);
 }
 
 static inline uint32_t select_action(Temporal *agent, uint32_t state) {
     uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
     Selection selection = agent->keys.selection;
     if (selection == BOLTZMANN)
-        return boltzmann(agent, &agent->q[first], count, agent->visits[state]++);
+        return boltzmann(agent, &agent->states[state], &agent->q[first], count);
     if (selection == UCB)
-        return ucb(agent, first, count, agent->visits[state]++);
+        return ucb(agent, first, count, agent->states[state].visits++);
     if (selection == EPSILON && random_unit(&agent->random) < agent->keys.epsilon)
         return (uint32_t)random_below(&agent->random, count);
-    return greedy(&agent->q[first], count, &agent->random);
+    return greedy(agent->states[state].top, &agent->q[first], count, &agent->random);
 }
 
 // Optimism stays above what any reward seen could add up to. Every value rises with it, and the
@@ -178,6 +192,7 @@ static void keep_optimistic(Temporal *agent, const Transition *step) {
         const uint32_t *pairs = &agent->first_pair[agent->met[i]];
         for (uint32_t pair = pairs[0]; pair < pairs[1]; pair++)
             agent->q[pair] += rise;
+        agent->states[agent->met[i]].top = find_top(&agent->q[pairs[0]], pairs[1] - pairs[0]);
     }
 }
 
@@ -188,9 +203,21 @@ static inline double future(Temporal *agent, uint32_t state, bool on_policy) {
         return agent->least_reward / (agent->keys.gamma < 1 ? 1 - agent->keys.gamma : 1);
     meet(agent, state);
     if (!on_policy)
-        return highest(&agent->q[first], count);
+        return agent->states[state].top.score;
     agent->promised = select_action(agent, state);
     return agent->q[first + agent->promised];
+}
+
+// Among a few actions, looking again costs less than asking whether there is any need to.
+static inline void revise(Temporal *agent, uint32_t state, uint32_t action, double value) {
+    uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
+    Top *top = &agent->states[state].top;
+    double old = agent->q[first + action];
+    agent->q[first + action] = value;
+    if (count > FEW_ACTIONS && value > top->score)
+        *top = (Top){value, action};
+    else if (count <= FEW_ACTIONS || (value != old && !(MAX(value, old) < top->score)))
+        *top = find_top(&agent->q[first], count);
 }
 
 // Q(s,a) += α (r + γ Q(s',a') - Q(s,a)), where a' is the best action, or for SARSA the next one.
@@ -205,7 +232,8 @@ static inline void update(Temporal *agent, const Transition *step, bool on_polic
         alpha = 3 / sqrt(100 + tries);
     if (!step->done)
         target += agent->keys.gamma * future(agent, step->to.label, on_policy);
-    agent->q[pair] += alpha * (target - agent->q[pair]);
+    revise(agent, step->from.label, step->choice->index,
+           agent->q[pair] + alpha * (target - agent->q[pair]));
 }
 
 static void learn_off_policy(void *agent, const Transition *transition) {
@@ -235,7 +263,7 @@ static void choose_as_promised(void *agent, State state, uint64_t episode_steps,
 // An action that was never tried has no value to go by.
 static uint32_t best_pair(void *context, uint32_t state, double *value, double *seen) {
     const Temporal *agent = context;
-    if (agent->visits[state] == 0)
+    if (agent->states[state].visits == 0)
         return NONE;
     uint32_t best = NONE;
     for (uint32_t pair = agent->first_pair[state]; pair < agent->first_pair[state + 1]; pair++)
