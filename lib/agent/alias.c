@@ -1,16 +1,6 @@
 #include "agent/alias.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
-
-enum { RUNS_PER_PIECE = 4096 };
-
-typedef struct {
-    AliasSlot *slots;
-    const double *weight;
-    const uint32_t *first;
-    size_t runs;
-} Tables;
 
 static uint32_t next_heavy(const double *weight, uint32_t from, uint32_t end, double mean) {
     while (from < end && weight[from] < mean)
@@ -25,43 +15,29 @@ static void fill_slot(AliasSlot *slot, double share, uint32_t alias) {
 
 // One sweep tops up each light item from the current heavy one. A heavy item that has given too
 // much is light in its turn. Light items keep their own weight exactly, however small.
-static void build_run(AliasSlot *slots, const double *weight, uint32_t first, uint32_t end) {
+void alias_build(AliasSlot *slots, const double *weight, uint32_t count) {
     double mean = 0;
-    uint32_t heaviest = first;
-    for (uint32_t i = first; i < end; i++) {
+    uint32_t heaviest = 0;
+    for (uint32_t i = 0; i < count; i++) {
         mean += weight[i];
         heaviest = weight[i] > weight[heaviest] ? i : heaviest;
         slots[i] = (AliasSlot){.threshold = UINT64_MAX, .alias = i};
     }
-    mean = MIN(mean / (end - first), weight[heaviest]);
-    uint32_t heavy = next_heavy(weight, first, end, mean);
+    mean = MIN(mean / count, weight[heaviest]);
+    uint32_t heavy = next_heavy(weight, 0, count, mean);
     double spare = weight[heavy];
-    for (uint32_t light = first; light < end; light++) {
+    for (uint32_t light = 0; light < count; light++) {
         if (weight[light] >= mean)
             continue;
         fill_slot(&slots[light], weight[light] / mean, heavy);
         spare -= mean - weight[light];
         while (spare < mean) {
-            uint32_t donor = next_heavy(weight, heavy + 1, end, mean);
-            if (donor == end)
+            uint32_t donor = next_heavy(weight, heavy + 1, count, mean);
+            if (donor == count)
                 break;
             fill_slot(&slots[heavy], spare / mean, donor);
             spare = weight[donor] - (mean - spare);
             heavy = donor;
         }
     }
-}
-
-static void build_piece(void *context, size_t piece, size_t worker) {
-    (void)worker;
-    const Tables *tables = context;
-    size_t end = MIN((piece + 1) * RUNS_PER_PIECE, tables->runs);
-    for (size_t run = piece * RUNS_PER_PIECE; run < end; run++)
-        if (tables->first[run] < tables->first[run + 1])
-            build_run(tables->slots, tables->weight, tables->first[run], tables->first[run + 1]);
-}
-
-void alias_build(AliasSlot *slots, const double *weight, const uint32_t *first, size_t runs) {
-    Tables tables = {slots, weight, first, runs};
-    parallel_for((runs + RUNS_PER_PIECE - 1) / RUNS_PER_PIECE, build_piece, &tables);
 }

@@ -28,19 +28,34 @@ static void take_policy(Course *course, const char *path) {
     if (shape) {
         course->strategy = &follow_strategy;
         course->policy = policy_read(path, model ? model : shape);
-        course->configured = follow_policy(course->policy, shape);
+        if (!model || course->policy->layers > 1)
+            course->configured = follow_policy(course->policy, shape);
     } else {
         take_strategy(course, (Spec){path, &fitted_strategy.variant});
     }
     course->name = "policy";
 }
 
+static void take_chooser(Course *course) {
+    const Strategy *strategy = course->strategy;
+    const Model *shape = course->setting.shape;
+    if (strategy == &ras_strategy || (strategy == &follow_strategy && !course->configured)) {
+        course->chooser = BY_CHANCE;
+    } else if (strategy == &ldas_strategy) {
+        uint32_t largest = 0;
+        for (uint32_t state = 0; state < shape->state_count; state++)
+            largest = MAX(largest, model_action_count(shape, state));
+        course->chooser = largest <= SMALL_DECK ? BY_SMALL_DECK : BY_DECK;
+        course->deals = largest <= SMALL_DECK ? deals_new(largest) : NULL;
+    } else {
+        course->chooser = strategy->choose_lanes ? BY_LANES : BY_AGENT;
+    }
+}
+
 Course *course_open(const Experiment *experiment, size_t index) {
     World world = experiment->world;
     Course *course = NEW(Course, 1);
     course->experiment = experiment;
-    if (world.model && world.model->state_count >= EVENTFUL)
-        fail("%s has more than %u states", world.model->name, EVENTFUL - 1);
     if (world.model)
         course->shape = shape_of(world.model);
     course->setting = (Setting){.shape = world.model ? &course->shape : world.simulator->shape,
@@ -55,27 +70,13 @@ Course *course_open(const Experiment *experiment, size_t index) {
                    course->name);
     course->goals = goals_of(experiment->limits, world, experiment->starts, course->policy,
                              course->strategy->settles);
+    take_chooser(course);
+    if (world.model)
+        course->terrain = terrain_new(&course->goals, course->chooser == BY_CHANCE);
+    const Starts *starts = experiment->starts;
+    for (size_t i = 0; world.model && i < starts->count; i++)
+        course->can_step |= model_action_count(world.model, starts->states[i]) > 0;
     return course;
-}
-
-void course_lay(Course *course) {
-    const Model *model = course->experiment->world.model;
-    if (!model)
-        return;
-    const Starts *starts = course->experiment->starts;
-    for (size_t i = 0; i < starts->count; i++)
-        course->can_step |= model_action_count(model, starts->states[i]) > 0;
-    course->edges = NEW(AliasSlot, model->outcome_count);
-    alias_build(course->edges, model->probability, model->first_outcome, model->pair_count);
-    for (uint32_t state = 0; state < model->state_count; state++) {
-        uint32_t end = model->first_outcome[model->first_pair[state + 1]];
-        for (uint32_t i = model->first_outcome[model->first_pair[state]]; i < end; i++) {
-            uint32_t next = model->next[i];
-            bool eventful = model->done[i] || model_action_count(model, next) == 0 ||
-                            goals_watch(&course->goals, state, next);
-            course->edges[i].payload = next | (eventful ? EVENTFUL : 0);
-        }
-    }
 }
 
 void course_close(Course *course) {
@@ -86,6 +87,7 @@ void course_close(Course *course) {
     if (course->policy)
         policy_free(course->policy);
     goals_free(&course->goals);
-    free(course->edges);
+    terrain_free(&course->terrain);
+    free(course->deals);
     free(course);
 }

@@ -1,11 +1,19 @@
 // One strategy's part of an experiment, made ready to run. Every thread reads it.
 #pragma once
 
+#include "agent/deck.h"
 #include "agent/strategies.h"
+#include "agent/terrain.h"
 #include "agent/trials.h"
 
-// Set in an edge's payload, beside the next state, if the step may end the episode or the trial.
-#define EVENTFUL (1U << 31)
+// What makes a step's choice.
+typedef enum {
+    BY_CHANCE, // ras, or a finite world's policy without steps
+    BY_SMALL_DECK,
+    BY_DECK,
+    BY_AGENT,
+    BY_LANES,
+} Chooser;
 
 typedef struct {
     const Experiment *experiment;
@@ -16,13 +24,15 @@ typedef struct {
     Setting setting;
     Model shape; // a finite world's, for the setting to point to
     Goals goals;
-    bool can_step;    // some start of a finite world has an action
-    AliasSlot *edges; // by outcome of a finite world; only while the course is laid
+    bool can_step; // some start has an action
+    Chooser chooser;
+    Deal *deals;     // for BY_SMALL_DECK
+    Terrain terrain; // of a finite world
 } Course;
 
 // `index` counts the experiment's strategies and then its policy. Refuses what cannot be run.
 Course *course_open(const Experiment *experiment, size_t index);
-void course_lay(Course *course);
+
 void course_close(Course *course);
 
 // The states, or a simulator's regions.

@@ -1,4 +1,5 @@
-// Following a policy for labelled states.
+// Following a policy for labelled states, where the terrain cannot do it: by step, or in a
+// simulator.
 #include "agent/alias.h"
 #include "agent/strategies.h"
 
@@ -13,9 +14,14 @@ void *follow_policy(const Policy *policy, const Model *shape) {
     Follower *follower = allocate(1, sizeof *follower + policy->layers * pairs * sizeof(AliasSlot));
     follower->policy = policy;
     follower->shape = shape;
-    for (size_t layer = 0; layer < policy->layers; layer++)
-        alias_build(follower->slots + layer * pairs, policy->weight + layer * pairs,
-                    shape->first_pair, shape->state_count);
+    for (size_t layer = 0; layer < policy->layers; layer++) {
+        for (uint32_t state = 0; state < shape->state_count; state++) {
+            size_t at = layer * pairs + shape->first_pair[state];
+            if (model_action_count(shape, state) > 0)
+                alias_build(follower->slots + at, policy->weight + at,
+                            model_action_count(shape, state));
+        }
+    }
     return follower;
 }
 
@@ -25,7 +31,7 @@ static void choose(void *agent, State state, uint64_t episode_steps, Random *ran
     const uint32_t *first = follower->shape->first_pair + state.label;
     const AliasSlot *slots = follower->slots + policy_layer(follower->policy, episode_steps) *
                                                    follower->shape->pair_count;
-    choice->index = alias_draw(slots, first[0], first[1], random_bits(random)) - first[0];
+    choice->index = alias_draw(slots + first[0], first[1] - first[0], random_bits(random));
 }
 
 const Strategy follow_strategy = {

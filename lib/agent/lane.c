@@ -6,7 +6,7 @@ static void begin_episode(Runner *runner, Lane *lane) {
     Random *random = lane_random(runner, lane);
     size_t start = lane->start;
     if (!starts->each && starts->count > 1)
-        start = alias_draw(starts->slots, 0, starts->count, random_bits(random));
+        start = alias_draw(starts->slots, starts->count, random_bits(random));
     if (runner->simulation) {
         if (lane->episodes == 0)
             lanes_reset(runner->simulation, lane->slot, random_bits(random),
@@ -22,8 +22,7 @@ static void begin_episode(Runner *runner, Lane *lane) {
     runner->needs_heading = true;
     if (lane->state == NONE)
         return;
-    const Model *shape = runner->course->setting.shape;
-    bool first = lane_see(lane, lane->state, runner->chooser == BY_LDAS ? shape->first_pair : NULL);
+    bool first = lane_see(runner->course, lane, runner->chooser);
     if (runner->kind == EMIT_VISITS)
         lane_visit(lane, first);
 }
@@ -215,7 +214,7 @@ static void set_goals(const Goals *goals, Lane *lane) {
     lane->verdict = limits_have_goal(limits) ? MISSED : NO_GOAL;
 }
 
-static bool begin_trial(Runner *runner, Lane *lane) {
+bool lane_begin(Runner *runner, Lane *lane) {
     const Course *course = runner->course;
     lane->trial = runner->next_trial++;
     Random *random = lane_random(runner, lane);
@@ -229,15 +228,5 @@ static bool begin_trial(Runner *runner, Lane *lane) {
     if (course->strategy->reset)
         course->strategy->reset(runner->agents[lane->slot], random);
     begin_episode(runner, lane);
-    return lane_attend(runner, lane, stillborn(runner, lane)) &&
-           (runner->chooser != BY_AGENT || lane_ask(runner, lane));
-}
-
-bool lane_launch(Runner *runner, Lane *lane) {
-    while (runner->next_trial < runner->end_trial) {
-        if (begin_trial(runner, lane))
-            return true;
-        lane_conclude(runner, lane);
-    }
-    return false;
+    return lane_attend(runner, lane, stillborn(runner, lane));
 }

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "agent/census.h"
-#include "agent/deck.h"
-
-typedef enum { BY_RAS, BY_LDAS, BY_AGENT, BY_LANES } Chooser;
 
 // One trial in progress. What every step touches comes first.
 typedef struct {
     Random random;      // in a finite world; a simulator's are the runner's
+    const Edge *edge;   // likewise: the next step, drawn ahead
     uint64_t countdown; // steps until `due`
     double total;
     StateCell *state_cells;
@@ -77,25 +75,21 @@ static inline State lane_state(const Runner *runner, const Lane *lane, uint32_t 
     return (State){NONE, vectors + lane->slot * space->width};
 }
 
-// Has the agent choose the lane's next action. Returns false if it halts instead.
-static inline bool lane_ask(Runner *runner, Lane *lane) {
-    State state = lane_state(runner, lane, lane->state,
-                             runner->simulation ? runner->simulation->state : NULL);
-    runner->course->strategy->choose(runner->agents[lane->slot], state,
-                                     lane_steps(lane) - lane->episode_began,
-                                     lane_random(runner, lane), &lane->choice);
-    return !lane->choice.halt;
-}
-
-// Marks a state as seen, and returns whether it is new. `first_pair` is null unless LDAS chooses.
-static inline bool lane_see(Lane *lane, uint32_t state, const uint32_t *first_pair) {
-    StateCell *cell = &lane->state_cells[state];
-    if (__builtin_expect(cell->stamp == lane->stamp, 1))
+// Marks the lane's state as seen, and returns whether it is new.
+static inline bool lane_see(const Course *course, Lane *lane, Chooser chooser) {
+    StateCell *cell = &lane->state_cells[lane->state];
+    if (cell->stamp == lane->stamp)
         return false;
     cell->stamp = lane->stamp;
     lane->states++;
-    if (first_pair)
-        deck_open(cell, lane->pair_cells, first_pair[state], first_pair[state + 1]);
+    if (chooser != BY_LANES && course->terrain.model)
+        terrain_need(&course->terrain, lane->state);
+    if (chooser == BY_SMALL_DECK)
+        small_deck_open(cell, model_action_count(course->setting.shape, lane->state));
+    if (chooser == BY_DECK) {
+        const uint32_t *first = course->setting.shape->first_pair + lane->state;
+        deck_open(cell, lane->pair_cells, first[0], first[1]);
+    }
     return true;
 }
 
@@ -121,10 +115,10 @@ bool lane_attend(Runner *runner, Lane *lane, bool ended);
 // Records the lane's trial, which has stopped.
 void lane_conclude(Runner *runner, Lane *lane);
 
-// Begins trials until one has a step to take. Returns false if there is none left.
-bool lane_launch(Runner *runner, Lane *lane);
+// Begins the runner's next trial, and returns whether it has a step to take.
+bool lane_begin(Runner *runner, Lane *lane);
 
 void runner_meter(Runner *runner);
 
-// Steps the running lanes until their trials and all that follow are over, or the harvest is full.
+// Steps the lanes until every trial assigned is over, or the harvest is full.
 void runner_loop(Runner *runner);

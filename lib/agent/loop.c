@@ -10,78 +10,111 @@ typedef struct {
     bool detailed;
 } Mode;
 
-// What a step reads of the world, copied where no store can be taken to change it.
+// What a step reads of the course, copied where no store can be taken to change it.
 typedef struct {
-    const uint32_t *first_pair, *first_outcome;
-    const AliasSlot *edges;
-    const double *reward;
+    const uint32_t *first_pair; // null without a shape
+    const Span *spans;
+    const Deal *deals;
     const bool *target;
-} Terrain;
+} Tables;
+
+static inline Tables tables_of(const Course *course) {
+    const Model *shape = course->setting.shape;
+    return (Tables){shape ? shape->first_pair : NULL, course->terrain.spans, course->deals,
+                    course->goals.target};
+}
 
 typedef struct {
-    uint32_t pair;    // NONE without a shape
-    uint32_t outcome; // in a finite world
-    uint32_t next;
-    bool eventful;
+    uint32_t from, pair; // `pair` is NONE without a shape
     double reward;
+    bool first;    // the state that it led to is new
+    bool eventful; // it may end the episode or meet a goal
 } Move;
 
-// Leaves in `*bits` what the choice did not use of one random draw.
-SPECIALISED uint32_t choose_pair(const Terrain *terrain, Lane *lane, Chooser chooser,
-                                 uint64_t *bits) {
-    const uint32_t *first = terrain->first_pair + lane->state;
-    if (chooser == BY_RAS)
+// Leaves in `*bits` what the choice did not use of them.
+SPECIALISED uint32_t choose_pair(const Tables *tables, Lane *lane, uint64_t *bits, Mode mode) {
+    const uint32_t *first = tables->first_pair + lane->state;
+    StateCell *cell = &lane->state_cells[lane->state];
+    if (mode.chooser == BY_CHANCE)
         return first[0] + take_below(bits, first[1] - first[0]);
-    if (chooser == BY_LDAS)
-        return deck_deal(&lane->state_cells[lane->state], lane->pair_cells, first[0], first[1],
-                         bits);
-    return first[0] + lane->choice.index;
+    if (mode.chooser == BY_DECK)
+        return deck_deal(cell, lane->pair_cells, first[0], first[1], bits);
+    if (mode.chooser != BY_SMALL_DECK)
+        return first[0] + lane->choice.index;
+    const Deal *deal = small_deck_deal(cell, tables->deals, bits);
+    if (!mode.detailed)
+        lane->pairs += deal->fresh;
+    return first[0] + deal->action;
 }
 
-SPECIALISED Move finite_move(const Terrain *terrain, Lane *lane, Chooser chooser) {
-    uint64_t bits = random_bits(&lane->random);
-    uint32_t pair = choose_pair(terrain, lane, chooser, &bits);
-    const uint32_t *first = terrain->first_outcome + pair;
-    uint32_t outcome = alias_draw(terrain->edges, first[0], first[1], bits);
-    uint32_t payload = terrain->edges[outcome].payload;
-    return (Move){pair, outcome, payload & ~EVENTFUL, payload & EVENTFUL, terrain->reward[outcome]};
-}
-
-// A simulator steps all its lanes at once, so each lane's move is read afterwards.
-static void step_simulation(Runner *runner, const Terrain *terrain) {
-    Lanes *simulation = runner->simulation;
-    if (runner->chooser == BY_LANES) {
-        runner->course->strategy->choose_lanes(runner->agents, runner->randoms, simulation,
-                                               runner->live_slots);
-    } else if (simulation->simulator->actions.kind == SPACE_LABELS) {
-        for (Lane *lane = runner->lanes; lane < runner->lanes + runner->running; lane++) {
-            if (runner->chooser != BY_AGENT) {
-                uint64_t bits = random_bits(&runner->randoms[lane->slot]);
-                lane->choice.index = choose_pair(terrain, lane, runner->chooser, &bits) -
-                                     terrain->first_pair[lane->state];
-            }
-            simulation->action[lane->slot] = lane->choice.index;
-        }
+// Decides the lane's next step, unless its agent halts. That step is counted a round later, when
+// the addresses it stores to are known early enough not to hold up the other lanes' loads.
+SPECIALISED bool plan_step(Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
+    Random *random = mode.simulated ? &runner->randoms[lane->slot] : &lane->random;
+    if (mode.chooser == BY_AGENT) {
+        const double *vectors = mode.simulated ? runner->simulation->state : NULL;
+        runner->course->strategy->choose(
+            runner->agents[lane->slot], lane_state(runner, lane, lane->state, vectors),
+            lane_steps(lane) - lane->episode_began, random, &lane->choice);
+        if (lane->choice.halt)
+            return false;
     }
-    lanes_step(simulation, runner->live_slots);
+    if (!mode.simulated) {
+        uint64_t bits = random_bits(random);
+        uint32_t span =
+            mode.chooser == BY_CHANCE ? lane->state : choose_pair(tables, lane, &bits, mode);
+        lane->edge = span_draw(tables->spans[span], bits);
+    } else if (mode.chooser != BY_LANES &&
+               runner->simulation->simulator->actions.kind == SPACE_LABELS) {
+        if (mode.chooser != BY_AGENT) {
+            uint64_t bits = random_bits(random);
+            lane->choice.index =
+                choose_pair(tables, lane, &bits, mode) - tables->first_pair[lane->state];
+        }
+        *lane->choice.vector = lane->choice.index;
+    }
+    return true;
 }
 
-SPECIALISED Move simulated_move(const Terrain *terrain, const Lanes *simulation, const Lane *lane,
-                                Chooser chooser) {
-    uint32_t next = simulation->region[lane->slot];
-    bool has_pairs = chooser != BY_LANES && terrain->first_pair;
-    return (Move){.pair = has_pairs ? terrain->first_pair[lane->state] + lane->choice.index : NONE,
-                  .next = next,
-                  .eventful = (simulation->done | simulation->truncated) >> lane->slot & 1 ||
-                              (terrain->target && next != NONE && terrain->target[next]),
-                  .reward = simulation->reward[lane->slot]};
+SPECIALISED Move finite_move(const Runner *runner, Lane *lane, Mode mode) {
+    const Edge *edge = lane->edge;
+    Move move = {.from = lane->state, .pair = edge->pair, .reward = edge->reward};
+    lane->state = edge->watched;
+    if (RARELY(lane->state_cells[lane->state].stamp != lane->stamp)) {
+        lane->state = edge->next;
+        move.first = lane_see(runner->course, lane, mode.chooser);
+        move.eventful = edge->watched != edge->next || lane->states == lane->states_wanted;
+    }
+    return move;
+}
+
+// A simulator steps all its lanes at once, and each lane's move is read afterwards.
+SPECIALISED Move simulated_move(const Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
+    const Lanes *simulation = runner->simulation;
+    bool has_pairs = mode.chooser != BY_LANES && tables->first_pair;
+    Move move = {.from = lane->state,
+                 .pair = has_pairs ? tables->first_pair[lane->state] + lane->choice.index : NONE,
+                 .reward = simulation->reward[lane->slot],
+                 .eventful = (simulation->done | simulation->truncated) >> lane->slot & 1};
+    lane->state = simulation->region[lane->slot];
+    if (lane->state != NONE && RARELY(lane->state_cells[lane->state].stamp != lane->stamp)) {
+        move.first = lane_see(runner->course, lane, mode.chooser);
+        move.eventful |=
+            (tables->target && tables->target[lane->state]) || lane->states == lane->states_wanted;
+    }
+    return move;
+}
+
+static inline size_t outcome_of(const Runner *runner, const Lane *lane) {
+    return lane->edge - runner->course->terrain.edges;
 }
 
 // The move in full, once the lane has counted it. `truncated` is set if the episode stops here.
-SPECIALISED Step describe(const Runner *runner, const Lane *lane, uint32_t from, Move move,
-                          Mode mode) {
-    Step step = {
-        .state = from, .next = move.next, .phase = lane->choice.phase, .reward = move.reward};
+SPECIALISED Step describe(const Runner *runner, const Lane *lane, Move move, Mode mode) {
+    Step step = {.state = move.from,
+                 .next = lane->state,
+                 .phase = lane->choice.phase,
+                 .reward = move.reward};
     bool stops = lane_out_of_steps(runner, lane);
     if (mode.simulated) {
         const Lanes *simulation = runner->simulation;
@@ -90,10 +123,10 @@ SPECIALISED Step describe(const Runner *runner, const Lane *lane, uint32_t from,
         step.done = simulation->done >> lane->slot & 1;
         stops |= simulation->truncated >> lane->slot & 1;
     } else {
-        const Model *model = runner->course->goals.world.model;
+        const Model *model = runner->course->terrain.model;
         step.action = model->pair_action[move.pair];
-        step.done = move.eventful && model->done[move.outcome];
-        stops |= move.eventful && model_action_count(model, move.next) == 0;
+        step.done = move.eventful && model->done[outcome_of(runner, lane)];
+        stops |= move.eventful && model->unknown[lane->state];
     }
     step.truncated = stops && !step.done;
     return step;
@@ -105,7 +138,7 @@ static double *copy_vector(double *out, const Space *space, const double *vector
     return mempcpy(out, vectors + slot * space->width, space->width * sizeof *out);
 }
 
-SPECIALISED void record(Runner *runner, const Lane *lane, const Step *step, Mode mode) {
+SPECIALISED void record(Runner *runner, const Lane *lane, Step step, Mode mode) {
     Harvest *harvest = runner->harvest;
     if (RARELY(runner->needs_heading)) {
         RESERVE(harvest->headings, harvest->heading_capacity, harvest->heading_count + 1);
@@ -120,24 +153,25 @@ SPECIALISED void record(Runner *runner, const Lane *lane, const Step *step, Mode
         out = copy_vector(out, &simulator->actions, simulation->action, lane->slot);
         copy_vector(out, &simulator->states, simulation->state, lane->slot);
     }
-    harvest->steps[harvest->step_count++] = *step;
+    harvest->steps[harvest->step_count++] = step;
 }
 
-SPECIALISED void count(Census *census, const Lane *lane, const Step *step, Move move, Mode mode) {
-    uint32_t number = mode.simulated ? census_number(census, step) : move.outcome;
+SPECIALISED void count(Runner *runner, const Lane *lane, Step step, Mode mode) {
+    Census *census = runner->census;
+    size_t number = mode.simulated ? census_number(census, &step) : outcome_of(runner, lane);
     census->times[number].count++;
     census->times[number].starts += lane_steps(lane) == lane->episode_began + 1;
 }
 
-SPECIALISED void teach(Runner *runner, const Lane *lane, const Step *step, Mode mode) {
+SPECIALISED void teach(Runner *runner, const Lane *lane, Step step, Mode mode) {
     const Lanes *simulation = runner->simulation;
     Transition transition = {
-        .from = lane_state(runner, lane, step->state, mode.simulated ? simulation->previous : NULL),
-        .to = lane_state(runner, lane, step->next, mode.simulated ? simulation->state : NULL),
+        .from = lane_state(runner, lane, step.state, mode.simulated ? simulation->previous : NULL),
+        .to = lane_state(runner, lane, step.next, mode.simulated ? simulation->state : NULL),
         .choice = &lane->choice,
-        .reward = step->reward,
-        .done = step->done,
-        .truncated = step->truncated};
+        .reward = step.reward,
+        .done = step.done,
+        .truncated = step.truncated};
     runner->course->strategy->learn(runner->agents[lane->slot], &transition);
 }
 
@@ -148,47 +182,48 @@ SPECIALISED void add_reward(const Runner *runner, Lane *lane, double reward, Mod
         lane->discount = lane->discount > 0x1p-900 ? lane->discount * runner->gamma : 0;
 }
 
-// Returns whether the trial goes on.
-SPECIALISED bool take_step(Runner *runner, const Terrain *terrain, Lane *lane, Mode mode) {
-    uint32_t from = lane->state;
-    Move move = mode.simulated ? simulated_move(terrain, runner->simulation, lane, mode.chooser)
-                               : finite_move(terrain, lane, mode.chooser);
-    lane->state = move.next;
+// Counts the step that was planned. Returns whether the trial goes on.
+SPECIALISED bool take_step(Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
+    Move move = mode.simulated ? simulated_move(runner, tables, lane, mode)
+                               : finite_move(runner, lane, mode);
     add_reward(runner, lane, move.reward, mode);
-    if (!mode.simulated || move.pair != NONE) {
+    if (mode.simulated ? move.pair != NONE : mode.detailed || mode.chooser != BY_SMALL_DECK) {
         lane->pairs += lane->pair_cells[move.pair].stamp < lane->stamp;
         lane->pair_cells[move.pair].stamp = lane->stamp;
     }
-    bool placed = !mode.simulated || move.next != NONE;
-    bool first =
-        placed && lane_see(lane, move.next, mode.chooser == BY_LDAS ? terrain->first_pair : NULL);
     lane->countdown--;
-
-    if (mode.detailed && runner->kind == EMIT_VISITS && placed)
-        lane_visit(lane, first);
-    if (mode.detailed || mode.chooser == BY_AGENT) {
-        Step step = describe(runner, lane, from, move, mode);
-        if (mode.detailed && runner->kind == EMIT_TRANSITIONS)
-            record(runner, lane, &step, mode);
-        if (mode.detailed && runner->kind == EMIT_COUNTS)
-            count(runner->census, lane, &step, move, mode);
-        if (mode.chooser == BY_AGENT && runner->course->strategy->learn)
-            teach(runner, lane, &step, mode);
-    }
+    if (mode.detailed && runner->kind == EMIT_VISITS && lane->state != NONE)
+        lane_visit(lane, move.first);
+    if (mode.detailed && runner->kind == EMIT_TRANSITIONS)
+        record(runner, lane, describe(runner, lane, move, mode), mode);
+    if (mode.detailed && runner->kind == EMIT_COUNTS)
+        count(runner, lane, describe(runner, lane, move, mode), mode);
+    if (mode.chooser == BY_AGENT && runner->course->strategy->learn)
+        teach(runner, lane, describe(runner, lane, move, mode), mode);
     if (RARELY(move.eventful) || RARELY(lane->countdown == 0) ||
-        RARELY(first && lane->states == lane->states_wanted) ||
         RARELY(mode.detailed && (lane->pairs == lane->pairs_wanted || lane->entered))) {
-        Step step = describe(runner, lane, from, move, mode);
-        if (!lane_attend(runner, lane, step.done || step.truncated))
-            return false;
+        Step step = describe(runner, lane, move, mode);
+        return lane_attend(runner, lane, step.done || step.truncated);
     }
-    return mode.chooser != BY_AGENT || lane_ask(runner, lane);
+    return true;
+}
+
+// Begins trials until one has a step to take. Returns false if there is none left.
+static bool launch(Runner *runner, Lane *lane) {
+    const Tables tables = tables_of(runner->course);
+    Mode mode = {runner->simulation != NULL, runner->chooser, runner->detailed};
+    while (runner->next_trial < runner->end_trial) {
+        if (lane_begin(runner, lane) && plan_step(runner, &tables, lane, mode))
+            return true;
+        lane_conclude(runner, lane);
+    }
+    return false;
 }
 
 // Gives the lane a new trial, or else puts the last running lane in its place.
 static bool replace_trial(Runner *runner, Lane *lane) {
     lane_conclude(runner, lane);
-    if (lane_launch(runner, lane))
+    if (launch(runner, lane))
         return true;
     runner->live_slots &= ~(1U << lane->slot);
     Lane idle = *lane;
@@ -198,21 +233,20 @@ static bool replace_trial(Runner *runner, Lane *lane) {
 }
 
 SPECIALISED void run(Runner *runner, Mode mode) {
-    const Course *course = runner->course;
-    const Model *model = course->goals.world.model, *shape = course->setting.shape;
-    const Terrain terrain = {.first_pair = shape ? shape->first_pair : NULL,
-                             .first_outcome = mode.simulated ? NULL : model->first_outcome,
-                             .edges = course->edges,
-                             .reward = mode.simulated ? NULL : model->reward,
-                             .target = course->goals.target};
+    const Tables tables = tables_of(runner->course);
     Lane *end = runner->lanes + runner->running;
     while (end > runner->lanes) {
         if (mode.detailed && runner->harvest->step_count == runner->step_room)
             return;
+        if (mode.chooser == BY_LANES)
+            runner->course->strategy->choose_lanes(runner->agents, runner->randoms,
+                                                   runner->simulation, runner->live_slots);
         if (mode.simulated)
-            step_simulation(runner, &terrain);
+            lanes_step(runner->simulation, runner->live_slots);
         for (Lane *lane = runner->lanes; lane < end;) {
-            if (RARELY(!take_step(runner, &terrain, lane, mode)) && !replace_trial(runner, lane))
+            bool goes_on =
+                take_step(runner, &tables, lane, mode) && plan_step(runner, &tables, lane, mode);
+            if (RARELY(!goes_on) && !replace_trial(runner, lane))
                 end--;
             else
                 lane++;
@@ -228,14 +262,18 @@ SPECIALISED void run_chooser(Runner *runner, bool simulated, Chooser chooser) {
 }
 
 void runner_loop(Runner *runner) {
+    while (runner->running < runner->width && launch(runner, &runner->lanes[runner->running]))
+        runner->live_slots |= 1U << runner->lanes[runner->running++].slot;
     if (runner->chooser == BY_LANES)
         run_chooser(runner, true, BY_LANES);
     else if (runner->simulation) // its own steps cost far more than these tests
         run(runner, (Mode){true, runner->chooser, true});
-    else if (runner->chooser == BY_RAS)
-        run_chooser(runner, false, BY_RAS);
-    else if (runner->chooser == BY_LDAS)
-        run_chooser(runner, false, BY_LDAS);
+    else if (runner->chooser == BY_CHANCE)
+        run_chooser(runner, false, BY_CHANCE);
+    else if (runner->chooser == BY_SMALL_DECK)
+        run_chooser(runner, false, BY_SMALL_DECK);
+    else if (runner->chooser == BY_DECK)
+        run_chooser(runner, false, BY_DECK);
     else
         run_chooser(runner, false, BY_AGENT);
 }

@@ -5,19 +5,11 @@
 #include "base/progress.h"
 
 enum {
-    FINITE_LANES = 8,
+    FINITE_LANES = 12,
     LANE_BYTES = 256 << 20, // of cells, over all threads; a huge world gets fewer lanes
     LABEL_BYTES = 8,        // guesses at a field's length, to size a harvest
     NUMBER_BYTES = 20,
 };
-
-static Chooser chooser_of(const Strategy *strategy) {
-    if (strategy == &ras_strategy)
-        return BY_RAS;
-    if (strategy == &ldas_strategy)
-        return BY_LDAS;
-    return strategy->choose_lanes ? BY_LANES : BY_AGENT;
-}
 
 size_t runner_width(const Course *course) {
     World world = course->experiment->world;
@@ -36,7 +28,7 @@ static void open_lane(Runner *runner, uint32_t slot) {
     size_t places = world_places(course->experiment->world)->count;
     Lane *lane = &runner->lanes[slot];
     lane->slot = slot;
-    lane->state_cells = NEW(StateCell, places);
+    lane->state_cells = NEW(StateCell, places + 1); // see Edge.watched
     lane->pair_cells = NEW(PairCell, shape ? shape->pair_count : 0);
     if (runner->kind == EMIT_VISITS)
         lane->visit_of = NEW(uint32_t, places);
@@ -77,11 +69,11 @@ Runner *runner_open(const Course *course, Meter *meter, size_t width) {
     runner->course = course;
     runner->meter = meter;
     runner->width = width;
-    runner->chooser = chooser_of(course->strategy);
+    runner->chooser = course->chooser;
     runner->kind = experiment->kind;
     runner->gamma = isnan(experiment->gamma) ? 1 : experiment->gamma;
-    runner->detailed =
-        runner->kind != EMIT_TRIALS || runner->gamma != 1 || experiment->limits.cover_pairs;
+    runner->detailed = runner->kind != EMIT_TRIALS || runner->gamma != 1 ||
+                       experiment->limits.cover_pairs || (simulator && runner->chooser != BY_LANES);
     runner->beat_steps = simulator && simulator->processes ? 1 << 12 : 1 << 16;
     size_harvest(runner);
     if (runner->kind == EMIT_COUNTS)
@@ -150,8 +142,6 @@ bool runner_run(Runner *runner, Harvest *harvest) {
     empty_harvest(runner, harvest);
     runner->harvest = harvest;
     runner->needs_heading = true;
-    while (runner->running < runner->width && lane_launch(runner, &runner->lanes[runner->running]))
-        runner->live_slots |= 1U << runner->lanes[runner->running++].slot;
     runner_loop(runner);
     runner_meter(runner);
     return runner->running > 0;

@@ -95,7 +95,8 @@ Starts starts_of(World world, const WorldOptions *options, bool each) {
         gather_simulated(&gathering, options);
     Starts starts = gathering.starts;
     starts.slots = NEW(AliasSlot, starts.count);
-    alias_build(starts.slots, gathering.weight, (uint32_t[]){0, starts.count}, 1);
+    if (starts.count > 0)
+        alias_build(starts.slots, gathering.weight, starts.count);
     free(gathering.weight);
     return starts;
 }
