@@ -30,6 +30,15 @@ Text text_cut(Text *rest, char separator) {
     return head;
 }
 
+Text text_word(Text *rest) {
+    *rest = text_trim(*rest);
+    Text word = {rest->bytes, 0};
+    while (word.length < rest->length && !isspace((unsigned char)word.bytes[word.length]))
+        word.length++;
+    *rest = text_from(*rest, word.length);
+    return word;
+}
+
 // The next letter that counts in a name, or -1 at its end.
 static int next_letter(Text *name) {
     while (name->length) {

@@ -34,6 +34,9 @@ Text text_trim(Text text);
 // Returns what precedes the first `separator`, or all, and leaves `*rest` at what follows it.
 Text text_cut(Text *rest, char separator);
 
+// The same for the next run of anything but white space. It is empty when there is no more.
+Text text_word(Text *rest);
+
 // Equal but for case, spaces, '_' and '-'.
 bool names_match(Text a, Text b);
 

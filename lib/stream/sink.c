@@ -11,12 +11,21 @@
 
 enum { PIPE_BYTES = 1 << 20 };
 
-static const char *_Atomic unfinished_draft;
+static const char *_Atomic drafts[MOST_SINKS];
 
-static void remove_draft(void) {
-    const char *draft = unfinished_draft;
-    if (draft)
-        unlink(draft);
+static void remove_drafts(void) {
+    for (size_t i = 0; i < MOST_SINKS; i++) {
+        const char *draft = drafts[i];
+        if (draft)
+            unlink(draft);
+    }
+}
+
+static void replace_draft(const char *listed, const char *with) {
+    size_t i = 0;
+    while (i + 1 < MOST_SINKS && drafts[i] != listed)
+        i++;
+    drafts[i] = with;
 }
 
 static _Noreturn void fail_to_write(const Sink *sink) {
@@ -41,8 +50,8 @@ static void open_draft(Sink *sink, const struct stat *existing) {
     const char *slash = strrchr(sink->destination, '/');
     int folder_length = slash ? (int)(slash + 1 - sink->destination) : 0;
     sink->draft = string_format("%.*s.wander-XXXXXX", folder_length, sink->destination);
-    on_abrupt_exit(remove_draft);
-    unfinished_draft = sink->draft;
+    on_abrupt_exit(remove_drafts);
+    replace_draft(NULL, sink->draft);
     sink->descriptor = mkostemp(sink->draft, O_CLOEXEC);
     if (sink->descriptor >= 0) // some file systems have no modes
         fchmod(sink->descriptor, existing ? existing->st_mode & 0777 : new_file_mode());
@@ -79,7 +88,8 @@ void sink_write(const Sink *sink, Text bytes) {
 void sink_close(Sink *sink) {
     if (close(sink->descriptor) != 0 || (sink->draft && rename(sink->draft, sink->destination)))
         fail_to_write(sink);
-    unfinished_draft = NULL;
+    if (sink->draft)
+        replace_draft(sink->draft, NULL);
     free(sink->draft);
     free(sink->destination);
 }

@@ -9,7 +9,8 @@ typedef struct {
     char *draft, *destination; // null unless a regular file is being written
 } Sink;
 
-// A null `path` or "-" is standard output. Only one file may be open at a time.
+// A null `path` or "-" is standard output. Up to MOST_SINKS files may be open at once.
+enum { MOST_SINKS = 8 };
 Sink sink_open(const char *path);
 void sink_write(const Sink *sink, Text bytes);
 void sink_close(Sink *sink);
