@@ -14,9 +14,9 @@ void alias_build(AliasSlot *slots, const double *weight, uint32_t count);
 
 // Takes a number below `bound` out of random bits, and leaves the rest of them uniform.
 static inline uint64_t take_below(uint64_t *bits, uint64_t bound) {
-    uint64_t taken = (uint64_t)((__uint128_t)*bits * bound >> 64);
-    *bits *= bound;
-    return taken;
+    __uint128_t product = (__uint128_t)*bits * bound;
+    *bits = (uint64_t)product;
+    return (uint64_t)(product >> 64);
 }
 
 static inline uint32_t alias_draw(const AliasSlot *slots, uint32_t count, uint64_t bits) {

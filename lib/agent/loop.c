@@ -27,8 +27,8 @@ static inline Tables tables_of(const Course *course) {
 typedef struct {
     uint32_t from, pair; // `pair` is NONE without a shape
     double reward;
-    bool first;    // the state that it led to is new
-    bool eventful; // it may end the episode or meet a goal
+    bool first; // the state that it led to is new
+
 } Move;
 
 // Leaves in `*bits` what the choice did not use of them.
@@ -76,14 +76,28 @@ SPECIALISED bool plan_step(Runner *runner, const Tables *tables, Lane *lane, Mod
     return true;
 }
 
+// Has the lane attended to after the step that it is taking.
+static inline void interrupt(Lane *lane) {
+    lane->due -= lane->countdown - 1;
+    lane->countdown = 1;
+}
+
+static inline size_t outcome_of(const Runner *runner, const Lane *lane) {
+    return lane->edge - runner->course->terrain.edges;
+}
+
 SPECIALISED Move finite_move(const Runner *runner, Lane *lane, Mode mode) {
     const Edge *edge = lane->edge;
     Move move = {.from = lane->state, .pair = edge->pair, .reward = edge->reward};
-    lane->state = edge->watched;
+    lane->state = edge->next;
     if (RARELY(lane->state_cells[lane->state].stamp != lane->stamp)) {
-        lane->state = edge->next;
+        const Model *model = runner->course->terrain.model;
+        bool eventful = lane->state == model->state_count;
+        if (eventful)
+            lane->state = model->next[outcome_of(runner, lane)];
         move.first = lane_see(runner->course, lane, mode.chooser);
-        move.eventful = edge->watched != edge->next || lane->states == lane->states_wanted;
+        if (eventful || lane->states == lane->states_wanted)
+            interrupt(lane);
     }
     return move;
 }
@@ -94,19 +108,16 @@ SPECIALISED Move simulated_move(const Runner *runner, const Tables *tables, Lane
     bool has_pairs = mode.chooser != BY_LANES && tables->first_pair;
     Move move = {.from = lane->state,
                  .pair = has_pairs ? tables->first_pair[lane->state] + lane->choice.index : NONE,
-                 .reward = simulation->reward[lane->slot],
-                 .eventful = (simulation->done | simulation->truncated) >> lane->slot & 1};
+                 .reward = simulation->reward[lane->slot]};
     lane->state = simulation->region[lane->slot];
     if (lane->state != NONE && RARELY(lane->state_cells[lane->state].stamp != lane->stamp)) {
         move.first = lane_see(runner->course, lane, mode.chooser);
-        move.eventful |=
-            (tables->target && tables->target[lane->state]) || lane->states == lane->states_wanted;
+        if ((tables->target && tables->target[lane->state]) || lane->states == lane->states_wanted)
+            interrupt(lane);
     }
+    if (RARELY((simulation->done | simulation->truncated) >> lane->slot & 1))
+        interrupt(lane);
     return move;
-}
-
-static inline size_t outcome_of(const Runner *runner, const Lane *lane) {
-    return lane->edge - runner->course->terrain.edges;
 }
 
 // The move in full, once the lane has counted it. `truncated` is set if the episode stops here.
@@ -125,8 +136,9 @@ SPECIALISED Step describe(const Runner *runner, const Lane *lane, Move move, Mod
     } else {
         const Model *model = runner->course->terrain.model;
         step.action = model->pair_action[move.pair];
-        step.done = move.eventful && model->done[outcome_of(runner, lane)];
-        stops |= move.eventful && model->unknown[lane->state];
+        bool eventful = lane->edge->next != lane->state;
+        step.done = eventful && model->done[outcome_of(runner, lane)];
+        stops |= eventful && model->unknown[lane->state];
     }
     step.truncated = stops && !step.done;
     return step;
@@ -200,7 +212,7 @@ SPECIALISED bool take_step(Runner *runner, const Tables *tables, Lane *lane, Mod
         count(runner, lane, describe(runner, lane, move, mode), mode);
     if (mode.chooser == BY_AGENT && runner->course->strategy->learn)
         teach(runner, lane, describe(runner, lane, move, mode), mode);
-    if (RARELY(move.eventful) || RARELY(lane->countdown == 0) ||
+    if (RARELY(lane->countdown == 0) ||
         RARELY(mode.detailed && (lane->pairs == lane->pairs_wanted || lane->entered))) {
         Step step = describe(runner, lane, move, mode);
         return lane_attend(runner, lane, step.done || step.truncated);

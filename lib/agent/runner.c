@@ -28,7 +28,7 @@ static void open_lane(Runner *runner, uint32_t slot) {
     size_t places = world_places(course->experiment->world)->count;
     Lane *lane = &runner->lanes[slot];
     lane->slot = slot;
-    lane->state_cells = NEW(StateCell, places + 1); // see Edge.watched
+    lane->state_cells = NEW(StateCell, places + 1); // see Edge.next
     lane->pair_cells = NEW(PairCell, shape ? shape->pair_count : 0);
     if (runner->kind == EMIT_VISITS)
         lane->visit_of = NEW(uint32_t, places);
@@ -113,8 +113,9 @@ void runner_assign(Runner *runner, uint64_t first, uint64_t end) {
 void runner_meter(Runner *runner) {
     Meter *meter = runner->meter;
     const Limits *limits = &runner->course->goals.limits;
-    double steps = (double)(meter->steps += runner->steps_unmetered);
-    double trials = (double)(meter->trials += runner->trials_unmetered);
+    meter->steps += runner->steps_unmetered;
+    meter->trials += runner->trials_unmetered;
+    double steps = (double)atomic_load(&meter->steps), trials = (double)atomic_load(&meter->trials);
     double trial_count = (double)meter->trial_count;
     runner->steps_unmetered = runner->trials_unmetered = 0;
     const char *task = runner->course->name;

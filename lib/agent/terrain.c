@@ -2,16 +2,10 @@
 
 #include <sched.h>
 
-enum { FEW_OUTCOMES = 64, MOST_OUTCOMES = INT32_MAX / sizeof(Edge) };
+enum { FEW_OUTCOMES = 64 };
 
 Terrain terrain_new(const Goals *goals, bool blind) {
     const Model *model = goals->world.model;
-    for (uint32_t state = 0; model->outcome_count > MOST_OUTCOMES && state < model->state_count;
-         state++)
-        if (model->first_outcome[model->first_pair[state + 1]] -
-                model->first_outcome[model->first_pair[state]] >
-            MOST_OUTCOMES)
-            fail("%s: a state has more than %d outcomes", model->name, MOST_OUTCOMES);
     return (Terrain){.model = model,
                      .goals = goals,
                      .blind = blind,
@@ -43,7 +37,7 @@ static Span lay_span(const Terrain *terrain, uint32_t first_pair, uint32_t end_p
         alias_build(slots, weight, count);
     for (uint32_t i = 0; i < count; i++) {
         edges[i].threshold = slots[i].threshold;
-        edges[i].to_alias = ((int32_t)slots[i].alias - (int32_t)i) * (int32_t)sizeof(Edge);
+        edges[i].alias = edges + slots[i].alias;
     }
     if (count > FEW_OUTCOMES) {
         free(weight);
@@ -68,8 +62,7 @@ void terrain_lay(const Terrain *terrain, uint32_t state) {
                 model->done[i] || model->unknown[next] || goals_watch(terrain->goals, state, next);
             terrain->edges[i] = (Edge){.reward = model->reward[i],
                                        .pair = pair,
-                                       .next = next,
-                                       .watched = eventful ? model->state_count : next};
+                                       .next = eventful ? model->state_count : next};
         }
         if (!terrain->blind)
             terrain->spans[pair] = lay_span(terrain, pair, pair + 1);

@@ -7,15 +7,15 @@
 #include <stdatomic.h>
 
 // An outcome, and a slot of an alias table.
-typedef struct {
+typedef struct Edge {
     uint64_t threshold;
+    const struct Edge *alias;
     double reward;
-    int32_t to_alias; // in bytes
-    uint32_t pair, next;
+    uint32_t pair;
 
-    // `next`, unless the step may end the episode or the trial. Then it is the state count, which
-    // no trial ever marks as seen, so one test finds both new states and those steps.
-    uint32_t watched;
+    // The next state, unless the step may end the episode or the trial. Then it is the state count,
+    // which no trial ever marks as seen, so one test finds both new states and those steps.
+    uint32_t next;
 } Edge;
 
 typedef struct {
@@ -46,9 +46,9 @@ static inline void terrain_need(const Terrain *terrain, uint32_t state) {
         terrain_lay(terrain, state);
 }
 
-// By arithmetic, since no processor could predict a branch here.
+// The alias is read either way, so that this compiles to a conditional move and not a branch.
 static inline const Edge *span_draw(Span span, uint64_t bits) {
-    const Edge *edge = span.first + take_below(&bits, span.count);
-    return (const Edge *)((const char *)edge +
-                          (edge->to_alias & ((int64_t)(bits < edge->threshold) - 1)));
+    const Edge *edge = span.first + take_below(&bits, span.count), *alias = edge->alias;
+    __asm__("" : "+r"(alias));
+    return bits < edge->threshold ? edge : alias;
 }

@@ -1,6 +1,5 @@
 """Simulating finite worlds, beside a numba loop, and writing the log, beside polars."""
 
-import io
 import math
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,27 +10,50 @@ import polars as pl
 from harness import Bench, agree
 from numpy.typing import NDArray
 
-ACTIONS = 4
-SLOTS = 10  # every probability of these worlds is a number of tenths
+TRIALS = 400_000
+BATCH = 1000  # trials that share the peer's working arrays
 
 
-class Grid(NamedTuple):
-    """A world laid out for the peer, so that a step's outcome is one look-up."""
+class World(NamedTuple):
+    """Any table whose states have the same actions, as an alias table for each pair."""
 
-    successor: NDArray[np.int32]  # [state, action, slot]
+    threshold: NDArray[np.uint32]  # [state, action, slot]
+    successor: NDArray[np.uint32]  # [state, action, slot, whether the alias is taken]
+    reward: NDArray[np.float64]  # likewise
     start: int
     target: int
 
 
-def load_grid(bench: Bench, world: str, start: str, target: str) -> Grid:
-    table = pl.read_csv(io.StringIO(bench.shell(f"world {world}")), infer_schema=False)
+def alias_table(probability: list[float]) -> tuple[list[float], list[int]]:
+    """Vose's method: each slot's chance of standing for itself, and its alias."""
+    share = [p * len(probability) for p in probability]
+    alias = list(range(len(share)))
+    light = [i for i in alias if share[i] < 1]
+    heavy = [i for i in alias if share[i] >= 1]
+    while light and heavy:
+        taker, giver = light.pop(), heavy.pop()
+        alias[taker] = giver
+        share[giver] -= 1 - share[taker]
+        (light if share[giver] < 1 else heavy).append(giver)
+    return share, alias
+
+
+def load_world(table: pl.DataFrame, start: int, target: int) -> World:
     states = {label: i for i, label in enumerate(table["state"].unique(maintain_order=True))}
-    successor = np.repeat(
-        [states[label] for label in table["next_state"]],
-        (table["probability"].cast(pl.Float64) * SLOTS).round().cast(pl.Int64),
-    )
-    shaped = successor.astype(np.int32).reshape(len(states), ACTIONS, SLOTS)
-    return Grid(shaped, states[start], states[target])
+    actions = {label: i for i, label in enumerate(table["action"].unique(maintain_order=True))}
+    pairs = table.partition_by("state", "action")
+    slots = max(map(len, pairs))
+    shape = (len(states), len(actions), slots)
+    threshold = np.zeros(shape, np.uint32)
+    successor, reward = np.zeros((*shape, 2), np.uint32), np.zeros((*shape, 2))
+    for rows in pairs:
+        pair = states[rows["state"][0]], actions[rows["action"][0]]
+        share, alias = alias_table([*rows["probability"], *[0] * (slots - len(rows))])
+        threshold[pair] = np.minimum(share, 1) * 0xFFFFFFFF
+        outcome = np.minimum(np.stack([np.arange(slots), alias], axis=1), len(rows) - 1)
+        successor[pair] = np.array([states[label] for label in rows["next_state"]])[outcome]
+        reward[pair] = rows["reward"].to_numpy()[outcome]
+    return World(threshold, successor, reward, states[start], states[target])
 
 
 @numba.njit(inline="always")  # type: ignore[untyped-decorator]
@@ -43,68 +65,81 @@ def split_mix(state: Any) -> tuple[Any, Any]:
     return state, bits ^ bits >> np.uint64(31)
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
-def below(half: Any, bound: Any) -> Any:
-    return (half & np.uint64(0xFFFFFFFF)) * np.uint64(bound) >> np.uint64(32)
+def compile_trials(least_tried: bool) -> Any:
+    """A loop without branches that gives each trial's steps, return, states and pairs."""
 
+    @numba.njit(parallel=True)  # type: ignore[untyped-decorator]
+    def trials_of(
+        threshold: Any, successor: Any, reward: Any, start: int, target: int, trials: int
+    ) -> Any:
+        states, actions, slots = threshold.shape
+        half, low = np.uint64(32), np.uint64(0xFFFFFFFF)
+        results = np.empty((trials, 4))
+        for batch in numba.prange(trials // BATCH):
+            tried = np.empty((states, actions), np.uint8)
+            decks = np.empty((states, actions), np.uint32)
+            for card in range(actions):
+                decks[:, card] = card
+            left = np.empty(states, np.uint32)
+            for trial in range(batch * BATCH, (batch + 1) * BATCH):
+                tried.fill(0)
+                left.fill(actions)
+                _, seed = split_mix(np.uint64(trial))
+                state, steps, total = np.uint32(start), 0, 0.0
+                while state != target:
+                    seed, bits = split_mix(seed)
+                    if least_tried:  # Fisher and Yates's shuffle, a card at a time
+                        drawn = (bits >> half) * np.uint64(left[state]) >> half
+                        back = np.uint32(left[state] - 1)
+                        action = np.uint64(decks[state, drawn])
+                        decks[state, drawn] = decks[state, back]
+                        decks[state, back] = action
+                        left[state] = back + actions * (back == 0)
+                    else:
+                        action = (bits >> half) * np.uint64(actions) >> half
+                    tried[state, action] = 1
+                    scaled = (bits & low) * np.uint64(slots)
+                    slot = scaled >> half
+                    aliased = np.uint64(scaled & low >= threshold[state, action, slot])
+                    total += reward[state, action, slot, aliased]
+                    state = successor[state, action, slot, aliased]
+                    steps += 1
+                seen, pairs = 1, 0
+                for each in range(states):
+                    count = 0
+                    for card in range(actions):
+                        count += tried[each, card]
+                    seen += count > 0
+                    pairs += count
+                results[trial, 0], results[trial, 1] = steps, total
+                results[trial, 2], results[trial, 3] = seen, pairs
+        return results
 
-@numba.njit(parallel=True)  # type: ignore[untyped-decorator]
-def ras_times(successor: Any, start: int, target: int, trials: int) -> Any:
-    times = np.empty(trials, np.int64)
-    for trial in numba.prange(trials):
-        _, seed = split_mix(np.uint64(trial))
-        state, steps = np.uint32(start), 0
-        while state != target:
-            seed, bits = split_mix(seed)
-            action = below(bits >> np.uint64(32), ACTIONS)
-            state = np.uint32(successor[state, action, below(bits, SLOTS)])
-            steps += 1
-        times[trial] = steps
-    return times
-
-
-@numba.njit(parallel=True)  # type: ignore[untyped-decorator]
-def ldas_times(successor: Any, start: int, target: int, trials: int) -> Any:
-    """Each state deals its actions from a deck, by Fisher and Yates's shuffle."""
-    times = np.empty(trials, np.int64)
-    for trial in numba.prange(trials):
-        decks = np.empty((len(successor), ACTIONS), np.uint8)
-        for card in range(ACTIONS):
-            decks[:, card] = card
-        left = np.full(len(successor), ACTIONS, np.uint8)
-        _, seed = split_mix(np.uint64(trial))
-        state, steps = np.uint32(start), 0
-        while state != target:
-            seed, bits = split_mix(seed)
-            back = np.uint32(left[state] - 1)
-            drawn = below(bits >> np.uint64(32), left[state])
-            action = decks[state, drawn]
-            decks[state, drawn] = decks[state, back]
-            decks[state, back] = action
-            left[state] = back if back else ACTIONS
-            state = np.uint32(successor[state, action, below(bits, SLOTS)])
-            steps += 1
-        times[trial] = steps
-    return times
+    return trials_of
 
 
 def simulate(bench: Bench) -> None:
-    grid = load_grid(bench, "gridworld", "23", "3")
     bench.shell("world gridworld -o gridworld.csv")
-    for strategy, loop, trials, target in [
-        ("ras", ras_times, 400_000, 3),
-        ("ldas", ldas_times, 400_000, 4),
-    ]:
-        loop(*grid, 10)
-        theirs = bench.peer(partial(loop, *grid, trials))
+    world = load_world(pl.read_csv(bench.folder / "gridworld.csv"), start=23, target=3)
+    for strategy, target in [("ras", 3), ("ldas", 4)]:
+        loop = compile_trials(least_tried=strategy == "ldas")
+        loop(*world, BATCH)
+        theirs = bench.peer(partial(loop, *world, TRIALS))
         ours = bench.ours(
-            f"explore gridworld.csv --strategy {strategy} --target 3 --trials {trials}"
+            f"explore gridworld.csv --strategy {strategy} --target 3 --trials {TRIALS}"
             " --emit trials >trials.csv"
         )
-        steps = pl.read_csv(bench.folder / "trials.csv")["steps"].to_numpy()
-        error = steps.std() * math.sqrt(2 / trials)
-        agree(f"{strategy}'s mean", steps.mean(), theirs.result.mean(), absolute=5 * error)
-        rate = f"{steps.sum() / ours.seconds / 1e6:.0f}M steps/s"
+        trials = pl.read_csv(bench.folder / "trials.csv")
+        for i, name in enumerate(["steps", "return", "states", "pairs"]):
+            column = trials[name].to_numpy()
+            error = column.std() * math.sqrt(2 / TRIALS)
+            agree(
+                f"{strategy}'s {name}",
+                column.mean(),
+                theirs.result[:, i].mean(),
+                absolute=5 * error,
+            )
+        rate = f"{trials['steps'].to_numpy().sum() / ours.seconds / 1e6:.0f}M steps/s"
         bench.row(f"simulate Grid World, {strategy.upper()}", ours, "numba", theirs, target, rate)
 
 
@@ -116,7 +151,9 @@ def write(bench: Bench) -> None:
     bench.shell("cmp <(gzip -dc ours.csv.gz) <(gzip -dc theirs.csv.gz)")
     share = (bench.folder / "ours.csv.gz").stat().st_size / path.stat().st_size
     remark = f"in {share:.0%} of the bytes"
-    bench.row("simulate and write 20M rows of .csv.gz", ours, "polars, writing only", theirs, 2.5, remark)
+    bench.row(
+        "simulate and write 20M rows of .csv.gz", ours, "polars, writing only", theirs, 2.5, remark
+    )
 
 
 def extremes(bench: Bench) -> None:
