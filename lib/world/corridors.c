@@ -3,6 +3,7 @@
 // A move of less than 1 along each axis meets at most one line of each kind, and a bounce off one
 // changes only that axis. So its outcome follows from its square, its two signs and which line it
 // meets first, and a table holds all eight.
+#include "world/pack.h"
 #include "world/walker.h"
 
 enum { GOES_RIGHT = 1, GOES_UP = 2, X_FIRST = 4, HEADINGS = 8 };
@@ -17,88 +18,97 @@ typedef struct {
 // Walkers keep this far inside their squares, so that rounding never changes which one that is.
 static const double MARGIN = 0x1p-32;
 
-// Walkers along one axis.
+// Four walkers along one axis.
 typedef struct {
-    Pack at, move;
-    Pack square; // set by a move: `at`, rounded down
+    Pack end;           // of a straight move
+    Pack line;          // the next one ahead
+    Pack own, next;     // where the squares before and beyond that line begin
+    Pack gap, length;   // the distance to the line, and that of the move
+    PackMask rising;
 } Track;
 
-typedef struct {
-    PackMask rising, crosses;
-    Pack line, gap, length; // the next line ahead, the distance to it, and that of the move
-} Approach;
-
-INLINED Approach track_approach(Track *track) {
-    track->square = __builtin_convertvector(__builtin_convertvector(track->at, PackIndex), Pack);
-    Approach approach = {.rising = track->move > 0, .length = pack_abs(track->move)};
-    approach.line = track->square + pack_if(approach.rising, pack_of(1));
-    approach.gap = pack_abs(approach.line - track->at);
-    approach.crosses = approach.length > approach.gap;
-    return approach;
+INLINED Track track_of(Pack at, Pack move) {
+    Track track = {.end = at + move, .length = pack_abs(move), .rising = move > 0};
+    track.own = __builtin_convertvector(__builtin_convertvector(at, PackIndex), Pack);
+    Pack one_if_rising = pack_if(track.rising, pack_of(1));
+    track.line = track.own + one_if_rising;
+    track.next = track.line + (one_if_rising - 1);
+    track.gap = pack_abs(track.line - at);
+    return track;
 }
 
-INLINED void track_advance(Track *track, Approach approach, PackMask wall) {
-    PackMask bounces = approach.crosses & wall, passes = approach.crosses & ~wall;
-    Pack end = track->at + track->move;
-    end += pack_if(bounces, 2 * (approach.line - end));
-    track->square += pack_if(passes, 2 * (approach.line - track->square) - 1);
-    track->at = pack_min(pack_max(end, track->square + MARGIN), track->square + (1 - MARGIN));
-    track->move = (Pack)((PackMask)track->move ^ (bounces & INT64_MIN));
+// Returns where the move ends, and sets `own` to the square there.
+INLINED Pack track_follow(Track *track, PackMask wall) {
+    PackMask crosses = track->length > track->gap;
+    Pack end = pack_select(crosses & wall, 2 * track->line - track->end, track->end);
+    track->own = pack_select(crosses & ~wall, track->next, track->own);
+    return pack_min(pack_max(end, track->own + MARGIN), track->own + (1 - MARGIN));
 }
 
-// Leaves `move` reflected too. Marks the walkers whose move was too long, and so came out wrong.
-INLINED PackMask move_pack(const uint16_t *bounces, double columns, Track *x, Track *y) {
-    Approach across = track_approach(x), along = track_approach(y);
-    PackMask sooner = across.gap * along.length < along.gap * across.length;
-    PackMask x_first = ~along.crosses | (across.crosses & sooner);
-    PackMask shift =
-        (across.rising & 2 * GOES_RIGHT) | (along.rising & 2 * GOES_UP) | (x_first & 2 * X_FIRST);
-    PackIndex square = __builtin_convertvector(y->square * columns + x->square, PackIndex);
-    PackBits walls = {bounces[square[0]], bounces[square[1]], bounces[square[2]],
-                      bounces[square[3]]};
-    walls >>= (PackBits)shift;
-    track_advance(x, across, (walls & BOUNCES_X) == BOUNCES_X);
-    track_advance(y, along, (walls & BOUNCES_Y) == BOUNCES_Y);
-    return pack_max(across.length - across.gap, along.length - along.gap) >= 1;
+// BOUNCES_X and BOUNCES_Y, in the lowest bits.
+INLINED PackBits walls_ahead(PackBits bounces, const Track *x, const Track *y) {
+    PackMask sooner = x->gap * y->length < y->gap * x->length;
+    PackMask x_first = (y->length <= y->gap) | ((x->length > x->gap) & sooner);
+    return bounces >> (PackBits)((x->rising & 2 * GOES_RIGHT) | (y->rising & 2 * GOES_UP) | (x_first & 2 * X_FIRST));
 }
 
-// Cuts the lane's move into parts that are short enough.
-INLINED void move_far(const Corridors *world, Lanes *lanes, size_t lane, double across,
-                      double along) {
-    int parts = (int)fmax(fabs(across), fabs(along)) + 2;
-    Track x = {pack_of(lanes->previous[2 * lane]), pack_of(across / parts), {0}};
-    Track y = {pack_of(lanes->previous[2 * lane + 1]), pack_of(along / parts), {0}};
-    for (int part = 0; part < parts; part++)
-        move_pack(world->bounces, world->maze.width, &x, &y);
-    lanes->state[2 * lane] = x.at[0];
-    lanes->state[2 * lane + 1] = y.at[0];
-    lanes->region[lane] = (uint32_t)(y.square[0] * world->maze.width + x.square[0]);
+INLINED PackMask has_bit(PackBits bits, uint64_t bit) {
+    return (bits & bit) == bit;
+}
+
+// A move that meets two lines of one kind is cut into parts that do not.
+INLINED void move_far(const Corridors *world, Lanes *lanes, size_t lane, Point move) {
+    int parts = (int)fmax(fabs(move.x), fabs(move.y)) + 2;
+    move = advanced((Point){0}, move, 1.0 / parts);
+    double *at = memcpy(lanes->state + 2 * lane, lanes->previous + 2 * lane, 2 * sizeof *at);
+    for (int part = 0; part < parts; part++) {
+        Track x = track_of(pack_of(at[0]), pack_of(move.x));
+        Track y = track_of(pack_of(at[1]), pack_of(move.y));
+        size_t square = (size_t)(y.own[0] * world->maze.width + x.own[0]);
+        PackBits walls = walls_ahead((PackBits){world->bounces[square]}, &x, &y);
+        at[0] = track_follow(&x, has_bit(walls, BOUNCES_X))[0];
+        at[1] = track_follow(&y, has_bit(walls, BOUNCES_Y))[0];
+        move.x *= walls[0] & BOUNCES_X && x.length[0] > x.gap[0] ? -1 : 1;
+        move.y *= walls[0] & BOUNCES_Y && y.length[0] > y.gap[0] ? -1 : 1;
+        lanes->region[lane] = (uint32_t)(y.own[0] * world->maze.width + x.own[0]);
+    }
     lanes->reward[lane] = lanes->region[lane] == world->walker.goal;
 }
 
 WIDEST_REGISTERS static void step(Lanes *lanes, uint32_t live) {
     const Corridors *world = lanes->simulator->world;
-    const uint16_t *bounces = world->bounces;
-    const double *previous = lanes->previous, columns = world->maze.width,
-                 goal = world->walker.goal;
+    const double *action = lanes->action, *previous = lanes->previous;
+    double deviation = world->walker.deviation, width = world->maze.width, goal = world->walker.goal;
     double *state = lanes->state;
-    Pack across[MOST_LANES / PACK], along[MOST_LANES / PACK];
-    walker_moves(&world->walker, lanes, live, across, along);
-    PackMask far = {0}, bits = {1, 2, 4, 8};
-    for (size_t k = 0, packs = lanes_spanned(live, PACK); k < packs; k++, bits <<= PACK) {
-        Track x = {.move = across[k]}, y = {.move = along[k]};
-        pack_load_pairs(previous + 2 * k * PACK, &x.at, &y.at);
-        far |= bits & move_pack(bounces, columns, &x, &y);
-        pack_store_pairs(state + 2 * k * PACK, x.at, y.at);
-        Pack square = y.square * columns + x.square, reward = pack_if(square == goal, pack_of(1));
+    size_t span = PACK * lanes_spanned(live, PACK);
+    uint64_t bounces[MOST_LANES];
+    for (size_t lane = 0; lane < span; lane++)
+        bounces[lane] = world->bounces[lanes->region[lane]];
+    Jitter jitter;
+    draw_jitter(lanes, live, &jitter);
+
+    PackMask far = {0}, lane_bits = {1, 2, 4, 8};
+    for (size_t lane = 0; lane < span; lane += PACK, lane_bits <<= PACK) {
+        Pack at_x, at_y, move_x, move_y;
+        pack_load_pairs(previous + 2 * lane, &at_x, &at_y);
+        pack_load_pairs(action + 2 * lane, &move_x, &move_y);
+        Track x = track_of(at_x, move_x + deviation * pack_of_floats(jitter.x + lane));
+        Track y = track_of(at_y, move_y + deviation * pack_of_floats(jitter.y + lane));
+        far |= lane_bits & (pack_max(x.length - x.gap, y.length - y.gap) >= 1);
+        PackBits walls;
+        memcpy(&walls, bounces + lane, sizeof walls);
+        walls = walls_ahead(walls, &x, &y);
+        pack_store_pairs(state + 2 * lane, track_follow(&x, has_bit(walls, BOUNCES_X)),
+                         track_follow(&y, has_bit(walls, BOUNCES_Y)));
+        Pack square = y.own * width + x.own;
+        Pack reward = pack_if(square == goal, pack_of(1));
         PackIndex region = __builtin_convertvector(square, PackIndex);
-        memcpy(lanes->region + k * PACK, &region, sizeof region);
-        memcpy(lanes->reward + k * PACK, &reward, sizeof reward);
+        memcpy(lanes->region + lane, &region, sizeof region);
+        memcpy(lanes->reward + lane, &reward, sizeof reward);
     }
     for (live &= (uint32_t)(far[0] | far[1] | far[2] | far[3]); live;) {
         size_t lane = take_lane(&live);
-        move_far(world, lanes, lane, across[lane / PACK][lane % PACK],
-                 along[lane / PACK][lane % PACK]);
+        move_far(world, lanes, lane, walker_move(&world->walker, lanes, &jitter, lane));
     }
 }
 

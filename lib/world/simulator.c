@@ -50,7 +50,7 @@ Lanes *lanes_open(const Simulator *simulator, size_t count) {
     lanes->state = NEW(double, MOST_LANES * simulator->states.width);
     lanes->previous = NEW(double, MOST_LANES * simulator->states.width);
     for (size_t lane = 0; lane < MOST_LANES; lane++)
-        lanes->region[lane] = NONE;
+        lanes->region[lane] = simulator->regions.count ? 0 : NONE;
     if (simulator->open)
         simulator->open(lanes);
     return lanes;

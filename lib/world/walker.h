@@ -21,19 +21,19 @@ Simulator walker_simulator(Spec spec, Walker *walker, Rectangle bounds, double r
 
 _Noreturn void fail_start_on_wall(const Simulator *simulator, Point start);
 
-// The moves of the lanes up to the highest live one.
-INLINED void walker_moves(const Walker *walker, Lanes *lanes, uint32_t live, Pack *x, Pack *y) {
-    for (size_t group = 0; group < lanes_spanned(live, NOISE_LANES); group++) {
-        float noise_x[NOISE_LANES], noise_y[NOISE_LANES];
-        draw_normals(lanes->noise + group * NOISE_LANES, noise_x, noise_y);
-        for (size_t i = 0; i < NOISE_LANES; i += PACK) {
-            size_t lane = group * NOISE_LANES + i;
-            Pack across, along;
-            pack_load_pairs(lanes->action + 2 * lane, &across, &along);
-            x[lane / PACK] = across + walker->deviation * pack_of_floats(noise_x + i);
-            y[lane / PACK] = along + walker->deviation * pack_of_floats(noise_y + i);
-        }
-    }
+// Standard normal numbers for the lanes up to the highest live one.
+typedef struct {
+    float x[MOST_LANES], y[MOST_LANES];
+} Jitter;
+
+static inline void draw_jitter(Lanes *lanes, uint32_t live, Jitter *jitter) {
+    _Static_assert(MOST_LANES == MOST_NOISE_GROUPS * NOISE_GROUP, "noise must cover every lane");
+    draw_normals(lanes->noise, lanes_spanned(live, NOISE_GROUP), jitter->x, jitter->y);
+}
+
+static inline Point walker_move(const Walker *walker, const Lanes *lanes, const Jitter *jitter, size_t lane) {
+    Point action = {lanes->action[2 * lane], lanes->action[2 * lane + 1]};
+    return advanced(action, (Point){jitter->x[lane], jitter->y[lane]}, walker->deviation);
 }
 
 // Uses the maze up.

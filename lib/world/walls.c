@@ -42,20 +42,14 @@ static void reset(Lanes *lanes, size_t lane, const double *start) {
     place(lanes, lane, start_of(lanes->simulator, start));
 }
 
-WIDEST_REGISTERS static void draw_moves(const Walker *walker, Lanes *lanes, uint32_t live, Pack *x,
-                                        Pack *y) {
-    walker_moves(walker, lanes, live, x, y);
-}
-
 static void step(Lanes *lanes, uint32_t live) {
     const Walls *walls = lanes->simulator->world;
-    _Alignas(sizeof(Pack)) Pack x[MOST_LANES / PACK], y[MOST_LANES / PACK];
-    draw_moves(&walls->walker, lanes, live, x, y);
+    Jitter jitter;
+    draw_jitter(lanes, live, &jitter);
     while (live) {
         size_t lane = take_lane(&live);
         Point at = {lanes->previous[2 * lane], lanes->previous[2 * lane + 1]};
-        Point move = {x[lane / PACK][lane % PACK], y[lane / PACK][lane % PACK]};
-        if (!segments_move(&walls->segments, &at, move))
+        if (!segments_move(&walls->segments, &at, walker_move(&walls->walker, lanes, &jitter, lane)))
             fail("%s: one step bounced a million times near %g,%g; set a smaller reach",
                  lanes->simulator->name, at.x, at.y);
         place(lanes, lane, at);

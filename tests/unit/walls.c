@@ -112,17 +112,17 @@ static void nothing_crosses_the_maze(void) {
 }
 
 static void noise_is_normal(void) {
-    enum { ROUNDS = 250000, DRAWS = 2 * ROUNDS * NOISE_LANES };
-    Random lanes[NOISE_LANES];
-    for (size_t i = 0; i < NOISE_LANES; i++)
+    enum { ROUNDS = 250000, DRAWS = 2 * ROUNDS * NOISE_GROUP };
+    Random lanes[NOISE_GROUP];
+    for (size_t i = 0; i < NOISE_GROUP; i++)
         lanes[i] = random_stream(3, i);
     double below[7] = {0}, squares = 0, products = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        float drawn[2 * NOISE_LANES];
-        draw_normals(lanes, drawn, drawn + NOISE_LANES);
+        float drawn[2 * NOISE_GROUP];
+        draw_normals(lanes, 1, drawn, drawn + NOISE_GROUP);
         for (size_t i = 0; i < COUNT_OF(drawn); i++) {
             squares += drawn[i] * drawn[i];
-            products += drawn[i] * drawn[i ^ NOISE_LANES];
+            products += drawn[i] * drawn[i ^ NOISE_GROUP];
             for (int k = 0; k < 7; k++)
                 below[k] += drawn[i] < (float)(k - 3);
         }
