@@ -13,7 +13,7 @@ typedef struct {
 static void put_point(void *context, size_t index, Buffer *row) {
     const Points *points = context;
     double point[points->sequence->dimension];
-    points->sequence->point(points->sequence, points->key, index, point);
+    sequence_point(points->sequence, (Draw){points->key, index}, point);
     put_integer(row, (int64_t)index + 1);
     for (size_t i = 0; i < COUNT_OF(point); i++)
         put_number(row, point[i]);

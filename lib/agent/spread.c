@@ -17,54 +17,54 @@ typedef struct {
     uint64_t key; // of the trial, from which each cell has its own
 } Agent;
 
-// The unit cube onto a box. Rounding must not step outside it.
-static inline double stretch(double low, double high, double unit) {
-    double value = low + unit * (high - low);
-    return MIN(value, high);
-}
-
-static inline void draw_in_cell(Agent *agent, const double *state, double *action) {
-    const Plan *plan = &agent->plan;
-    uint64_t cell = partition_cell(plan->partition, state);
-    uint64_t visit = cell_visit(&agent->visits, cell), key = mix_bits(agent->key + cell);
-    if (!plan->sequence) {
-        *action = (double)shuffle_draw(plan->actions->names.count, key, visit);
-        return;
-    }
-    plan->sequence->point(plan->sequence, key, visit, action);
-    for (size_t i = 0; i < plan->actions->width; i++)
-        action[i] = stretch(plan->actions->low[i], plan->actions->high[i], action[i]);
-}
-
+// Idle lanes below the highest live one choose too, which is quicker than passing over them.
 static void choose_uniformly(void *const *agents, Random *randoms, Lanes *lanes, uint32_t live) {
     (void)agents;
     const Space *actions = &lanes->simulator->actions;
+    const Random *end = randoms + lanes_spanned(live, 1);
     for (size_t i = 0, width = actions->width; i < width; i++) {
         double *action = lanes->action + i;
         if (actions->kind == SPACE_BOX) {
-            double low = actions->low[i], high = actions->high[i];
-            for (uint32_t rest = live; rest;) {
-                size_t lane = take_lane(&rest);
-                action[lane * width] = stretch(low, high, random_unit(&randoms[lane]));
-            }
-            continue;
+            double low = actions->low[i], span = actions->high[i] - low;
+            for (Random *random = randoms; random < end; random++, action += width)
+                *action = low + span * random_unit(random);
+        } else {
+            uint64_t values = actions->kind == SPACE_BITS ? 2 : actions->names.count;
+            for (Random *random = randoms; random < end; random++, action += width)
+                *action = (double)(int64_t)random_below(random, values);
         }
-        uint64_t values = actions->kind == SPACE_BITS ? 2 : actions->names.count;
-        for (uint32_t rest = live; rest;) {
-            size_t lane = take_lane(&rest);
-            action[lane * width] = (double)(int64_t)random_below(&randoms[lane], values);
-        }
+    }
+}
+
+// From the unit cube onto the space. low + (high - low) may round to something other than high.
+static void stretch(const Space *actions, bool vertices, double *points, size_t count) {
+    for (size_t i = 0, width = actions->width; i < width; i++) {
+        double low = actions->low[i], high = actions->high[i];
+        for (double *x = points + i; x < points + count * width; x += width)
+            *x = vertices ? low * (1 - *x) + high * *x : low + (high - low) * *x;
     }
 }
 
 static void choose_in_cell(void *const *agents, Random *randoms, Lanes *lanes, uint32_t live) {
     (void)randoms;
-    const Simulator *simulator = lanes->simulator;
-    while (live) {
-        size_t lane = take_lane(&live);
-        draw_in_cell(agents[lane], lanes->state + lane * simulator->states.width,
-                     lanes->action + lane * simulator->actions.width);
+    const Plan *plan = &((const Agent *)agents[0])->plan;
+    size_t count = lanes_spanned(live, 1);
+    uint64_t cells[MOST_LANES];
+    partition_cells(plan->partition, lanes->state, count, cells);
+    Draw draws[MOST_LANES];
+    for (size_t lane = 0; lane < count; lane++) {
+        Agent *agent = agents[lane];
+        draws[lane] =
+            (Draw){mix_bits(agent->key + cells[lane]), cell_visit(&agent->visits, cells[lane])};
     }
+    if (plan->sequence) {
+        plan->sequence->points(plan->sequence, draws, count, lanes->action);
+        stretch(plan->actions, plan->sequence->vertices, lanes->action, count);
+        return;
+    }
+    for (size_t lane = 0; lane < count; lane++)
+        lanes->action[lane] =
+            (double)shuffle_draw(plan->actions->names.count, draws[lane].key, draws[lane].index);
 }
 
 static void *create(const void *configured, const Setting *setting) {

@@ -154,7 +154,7 @@ Discrepancy sequence_discrepancy(const Sequence *sequence, uint64_t key, uint64_
         fail_usage("a discrepancy in %zu dimensions takes at most %zu points", dimension, most);
     double *points = NEW(double, count *dimension);
     for (size_t i = 0; i < count; i++)
-        sequence->point(sequence, key, i, points + i * dimension);
+        sequence_point(sequence, (Draw){key, i}, points + i * dimension);
     Discrepancy discrepancy = star_discrepancy(points, count, dimension);
     free(points);
     return discrepancy;

@@ -1,45 +1,76 @@
-// Halton's sequence, from its point 1. The table holds the bases.
+// Halton's sequence, from its point 1. The table holds the bases, then a block of digits for
+// each small base.
 #include "base/error.h"
 #include "base/random.h"
 #include "sequence/sequence.h"
 
 #include <inttypes.h>
 
-enum { LARGEST_BASE = 1 << 20 }; // above the prime of every dimension
+enum { LARGEST_BASE = 1 << 20 };                               // above the prime of every dimension
+enum { BLOCK = 2200, SMALL_BASE = 32, MOST_SMALL_BASES = 11 }; // as many as primes below that
 static const double BELOW_ONE = 1 - 0x1p-53;
 
+// Small bases take several digits at once. Entry 0 is how many numbers those spell, and entry 1 + n
+// is n with its digits reversed.
+static void fill_block(uint64_t base, uint64_t *block) {
+    uint64_t size = 1, *reversed = block + 1;
+    while (size * base < BLOCK)
+        size *= base;
+    block[0] = size;
+    for (uint64_t n = 1; n < size; n++)
+        reversed[n] = reversed[n / base] / base + n % base * (size / base);
+}
+
 // sum of d_k b^(-k-1), for n = sum of d_k b^k. One division, so that 1/3 is the double nearest it.
-static double radical_inverse(uint64_t base, uint64_t n) {
-    double reversed = 0, scale = 1;
-    for (; n; n /= base) {
-        reversed = reversed * (double)base + (double)(n % base);
-        scale *= (double)base;
+static double radical_inverse(uint64_t base, const uint64_t *block, uint64_t n) {
+    uint64_t size = block ? block[0] : base;
+    double reversed = 0, scale = (double)(int64_t)size;
+    for (; n >= size; n /= size) {
+        reversed =
+            (reversed + (double)(int64_t)(block ? block[1 + n % size] : n % size)) * (double)size;
+        scale *= (double)size;
     }
+    reversed += (double)(int64_t)(block ? block[1 + n] : n);
     return MIN(reversed / scale, BELOW_ONE);
 }
 
-static void plain_point(const Sequence *halton, uint64_t key, uint64_t index, double *point) {
-    (void)key;
-    for (size_t i = 0; i < halton->dimension; i++)
-        point[i] = radical_inverse(halton->table[i], index + 1);
+static void plain_points(const Sequence *halton, const Draw *draws, size_t count, double *points) {
+    const uint64_t *next_block = halton->table + halton->dimension;
+    for (size_t i = 0, dimension = halton->dimension; i < dimension; i++) {
+        uint64_t base = halton->table[i];
+        const uint64_t *block = base < SMALL_BASE ? next_block : NULL;
+        next_block += block ? BLOCK : 0;
+        for (size_t k = 0; k < count; k++)
+            points[k * dimension + i] = radical_inverse(base, block, draws[k].index + 1);
+    }
 }
 
 // Owen's scrambling: each digit goes through a random permutation that depends on the digits before
-// it. Past n's last digit, 0 maps to a uniform digit, and once no index below 2^32 can share the
-// prefix, all that follow are drawn at once.
+// it. Past n's last digit come zeros, and the path of zeros is drawn as one uniform number. Every
+// other digit is placed relative to that path's, so the work follows the length of n.
 static double scrambled_inverse(uint64_t base, uint64_t key, uint64_t n) {
-    double value = 0, weight = 1;
-    for (; n || weight > 0x1p-32; n /= base) {
+    double value = 0, weight = 1, zeros = random_unit(&(Random){key});
+    for (; n; n /= base) {
+        uint64_t digit = MIN((uint64_t)(zeros * (double)base), base - 1);
+        zeros = zeros * (double)base - (double)digit;
+        key = mix_bits(key);
+        if (n % base) {
+            digit = (digit + 1 + shuffle_draw(base - 1, key, n % base - 1)) % base;
+            key += n % base;
+            zeros = random_unit(&(Random){key});
+        }
         weight /= (double)base;
-        value += weight * (double)shuffle_draw(base, key, n % base);
-        key = mix_bits(key + n % base + 1);
+        value += weight * (double)digit;
     }
-    return MIN(value + weight * random_unit(&(Random){key}), BELOW_ONE);
+    return MIN(value + weight * zeros, BELOW_ONE);
 }
 
-static void scrambled_point(const Sequence *halton, uint64_t key, uint64_t index, double *point) {
-    for (size_t i = 0; i < halton->dimension; i++)
-        point[i] = scrambled_inverse(halton->table[i], random_stream(key, i).state, index + 1);
+static void scrambled_points(const Sequence *halton, const Draw *draws, size_t count,
+                             double *points) {
+    for (const Draw *draw = draws; draw < draws + count; draw++)
+        for (size_t i = 0; i < halton->dimension; i++)
+            *points++ = scrambled_inverse(halton->table[i], random_stream(draw->key, i).state,
+                                          draw->index + 1);
 }
 
 // prod over i < k of (floor(b_i / 2) ln N / ln b_i + k), over k!
@@ -101,14 +132,17 @@ Sequence *halton_sequence(Spec spec, size_t dimension) {
         .dimension = dimension,
         .randomised = scramble,
         .length = UINT64_MAX,
-        .point = scramble ? scrambled_point : plain_point,
+        .points = scramble ? scrambled_points : plain_points,
         .bound = bound,
     };
-    Sequence *halton = sequence_new(fields, dimension);
+    Sequence *halton = sequence_new(fields, dimension + MOST_SMALL_BASES * BLOCK);
     if (bases)
         take_bases(halton, spec, bases);
     else
         take_primes(halton);
     free(bases);
+    for (size_t i = 0, blocks = 0; i < dimension; i++)
+        if (halton->table[i] < SMALL_BASE)
+            fill_block(halton->table[i], halton->table + dimension + BLOCK * blocks++);
     return halton;
 }

@@ -6,6 +6,11 @@
 
 enum { MOST_DIMENSIONS = 1 << 14, MOST_HYPERCUBE_DIMENSIONS = 63 };
 
+typedef struct {
+    uint64_t key;
+    uint64_t index; // from 0
+} Draw;
+
 // One block of memory, released with free().
 typedef struct Sequence Sequence;
 struct Sequence {
@@ -14,19 +19,29 @@ struct Sequence {
     bool randomised; // each key then gives a sequence of its own; otherwise keys are ignored
     uint64_t length; // the points before the sequence repeats, or UINT64_MAX if there are more
 
-    // Indices count from 0.
-    void (*point)(const Sequence *sequence, uint64_t key, uint64_t index, double *point);
+    // Sets points[k * dimension + i] for each of `count` draws.
+    void (*points)(const Sequence *sequence, const Draw *draws, size_t count, double *points);
 
     // A bound from theory on the star discrepancy of the first `count` points; may be null.
     double (*bound)(const Sequence *sequence, uint64_t count);
 
+    void (*point)(const Sequence *sequence, uint64_t key, uint64_t index, double *point);
     uint64_t table[];
 };
+
+static inline void sequence_point(const Sequence *sequence, Draw draw, double *point) {
+    sequence->points(sequence, &draw, 1, point);
+}
+
+static inline void point_of(const Sequence *sequence, uint64_t key, uint64_t index, double *point) {
+    sequence_point(sequence, (Draw){key, index}, point);
+}
 
 // A copy of `fields`, followed by a zeroed table.
 static inline Sequence *sequence_new(Sequence fields, size_t table_size) {
     Sequence *sequence = allocate(1, sizeof fields + table_size * sizeof(uint64_t));
     *sequence = fields;
+    sequence->point = point_of;
     return sequence;
 }
 

@@ -10,18 +10,21 @@ static void spell(uint64_t vertex, size_t dimension, double *point) {
 }
 
 // Of the numbers 2k and 2k + 1, one has an even count of ones and the other an odd count.
-static void hypercube_point(const Sequence *cube, uint64_t key, uint64_t index, double *point) {
-    (void)key;
-    uint64_t half = cube->length / 2, k = index & (half - 1);
-    bool odd = index & half;
-    spell(2 * k + (uint64_t)(__builtin_parityll(k) ^ odd), cube->dimension, point);
+static void hypercube_points(const Sequence *cube, const Draw *draws, size_t count,
+                             double *points) {
+    uint64_t half = cube->length / 2;
+    for (const Draw *draw = draws; draw < draws + count; draw++, points += cube->dimension) {
+        uint64_t k = draw->index & (half - 1);
+        bool odd = draw->index & half;
+        spell(2 * k + (uint64_t)(__builtin_parityll(k) ^ odd), cube->dimension, points);
+    }
 }
 
 Sequence *hypercube_sequence(size_t dimension) {
     Sequence fields = {.dimension = dimension,
                        .vertices = true,
                        .length = 1ULL << dimension,
-                       .point = hypercube_point};
+                       .points = hypercube_points};
     return sequence_new(fields, 0);
 }
 
@@ -61,10 +64,12 @@ uint64_t shuffle_draw(uint64_t count, uint64_t key, uint64_t index) {
 }
 
 // A long vertex is cut into words, each drawn without replacement.
-static void shuffle_point(const Sequence *cube, uint64_t key, uint64_t index, double *point) {
-    for (size_t at = 0; at < cube->dimension; at += WORD) {
-        size_t bits = MIN(cube->dimension - at, WORD);
-        spell(shuffle_draw(1ULL << bits, key + at, index), bits, point + at);
+static void shuffle_points(const Sequence *cube, const Draw *draws, size_t count, double *points) {
+    for (const Draw *draw = draws; draw < draws + count; draw++, points += cube->dimension) {
+        for (size_t at = 0; at < cube->dimension; at += WORD) {
+            size_t bits = MIN(cube->dimension - at, WORD);
+            spell(shuffle_draw(1ULL << bits, draw->key + at, draw->index), bits, points + at);
+        }
     }
 }
 
@@ -73,6 +78,6 @@ Sequence *shuffle_sequence(size_t dimension) {
                        .vertices = true,
                        .randomised = true,
                        .length = dimension <= WORD ? 1ULL << dimension : UINT64_MAX,
-                       .point = shuffle_point};
+                       .points = shuffle_points};
     return sequence_new(fields, 0);
 }

@@ -1,5 +1,5 @@
 // Ernst, Geurts and Wehenkel's car, too weak to climb its hill without backing up first.
-#include "world/pack.h"
+#include "base/pack.h"
 #include "world/simulator.h"
 
 enum { EULER_STEPS = 100, MOST_PACKS = MOST_LANES / PACK };

@@ -54,6 +54,25 @@ Partition *partition_new(const Space *states, uint64_t per_axis, double grain) {
     return partition;
 }
 
+static inline uint64_t cell_along(Axis axis, double x) {
+    double at = x - axis.origin;
+    if (axis.unbounded)
+        at = at / (1 + fabs(at)) + axis.offset;
+    at *= axis.scale;
+    at = MIN(at, axis.last);
+    return at > 0 ? (uint64_t)(int64_t)at : 0;
+}
+
+void partition_cells(const Partition *partition, const double *states, size_t count,
+                     uint64_t *cells) {
+    memset(cells, 0, count * sizeof *cells);
+    for (size_t i = 0, width = partition->width; i < width; i++) {
+        Axis axis = partition->axes[i];
+        for (size_t k = 0; k < count; k++)
+            cells[k] += axis.stride * cell_along(axis, states[k * width + i]);
+    }
+}
+
 CellVisits cell_visits_new(const Partition *partition) {
     if (partition->count > MOST_DENSE_CELLS)
         return (CellVisits){.sparse = true};

@@ -24,22 +24,10 @@ typedef struct {
 // that is 0, cells about `grain` wide; if that is 0 too, a number that suits its dimension.
 Partition *partition_new(const Space *states, uint64_t per_axis, double grain);
 
-static inline uint64_t cell_along(const Axis *axis, double x) {
-    double at = x - axis->origin;
-    if (axis->unbounded)
-        at = at / (1 + fabs(at)) + axis->offset;
-    at *= axis->scale;
-    at = at > 0 ? at : 0;
-    return (uint64_t)(int64_t)MIN(at, axis->last);
-}
-
-// Cells are numbered from 0 if that fits 63 bits. Otherwise the number is a hash.
-static inline uint64_t partition_cell(const Partition *partition, const double *state) {
-    uint64_t cell = 0;
-    for (size_t i = 0; i < partition->width; i++)
-        cell += partition->axes[i].stride * cell_along(&partition->axes[i], state[i]);
-    return cell;
-}
+// The cell of each of `count` states. Cells are numbered from 0 if that fits 63 bits, and otherwise
+// by a hash.
+void partition_cells(const Partition *partition, const double *states, size_t count,
+                     uint64_t *cells);
 
 // Memory follows the cells visited, not the cells that there are.
 typedef struct {

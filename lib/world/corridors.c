@@ -3,7 +3,7 @@
 // A move of less than 1 along each axis meets at most one line of each kind, and a bounce off one
 // changes only that axis. So its outcome follows from its square, its two signs and which line it
 // meets first, and a table holds all eight.
-#include "world/pack.h"
+#include "base/pack.h"
 #include "world/walker.h"
 
 enum { GOES_RIGHT = 1, GOES_UP = 2, X_FIRST = 4, HEADINGS = 8 };
@@ -20,10 +20,10 @@ static const double MARGIN = 0x1p-32;
 
 // Four walkers along one axis.
 typedef struct {
-    Pack end;           // of a straight move
-    Pack line;          // the next one ahead
-    Pack own, next;     // where the squares before and beyond that line begin
-    Pack gap, length;   // the distance to the line, and that of the move
+    Pack end;         // of a straight move
+    Pack line;        // the next one ahead
+    Pack own, next;   // where the squares before and beyond that line begin
+    Pack gap, length; // the distance to the line, and that of the move
     PackMask rising;
 } Track;
 
@@ -49,7 +49,8 @@ INLINED Pack track_follow(Track *track, PackMask wall) {
 INLINED PackBits walls_ahead(PackBits bounces, const Track *x, const Track *y) {
     PackMask sooner = x->gap * y->length < y->gap * x->length;
     PackMask x_first = (y->length <= y->gap) | ((x->length > x->gap) & sooner);
-    return bounces >> (PackBits)((x->rising & 2 * GOES_RIGHT) | (y->rising & 2 * GOES_UP) | (x_first & 2 * X_FIRST));
+    return bounces >> (PackBits)((x->rising & 2 * GOES_RIGHT) | (y->rising & 2 * GOES_UP) |
+                                 (x_first & 2 * X_FIRST));
 }
 
 INLINED PackMask has_bit(PackBits bits, uint64_t bit) {
@@ -78,12 +79,15 @@ INLINED void move_far(const Corridors *world, Lanes *lanes, size_t lane, Point m
 WIDEST_REGISTERS static void step(Lanes *lanes, uint32_t live) {
     const Corridors *world = lanes->simulator->world;
     const double *action = lanes->action, *previous = lanes->previous;
-    double deviation = world->walker.deviation, width = world->maze.width, goal = world->walker.goal;
+    double deviation = world->walker.deviation, width = world->maze.width,
+           goal = world->walker.goal;
     double *state = lanes->state;
     size_t span = PACK * lanes_spanned(live, PACK);
     uint64_t bounces[MOST_LANES];
     for (size_t lane = 0; lane < span; lane++)
         bounces[lane] = world->bounces[lanes->region[lane]];
+    for (uint32_t idle = ~live & UINT32_MAX >> (MOST_LANES - MAX(span, 1)); idle;)
+        bounces[take_lane(&idle)] = UINT16_MAX; // walled in, since its state may be stale
     Jitter jitter;
     draw_jitter(lanes, live, &jitter);
 

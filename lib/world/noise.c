@@ -1,8 +1,9 @@
 // Box and Muller's sqrt(-2 ln u) (cos a, sin a), from polynomials that round alike everywhere.
-// Each stage is a loop of its own, since one long chain of operations would leave the processor idle.
+// Each stage is a loop of its own, since one long chain of operations would leave the processor
+// idle.
 #include "world/noise.h"
 
-#include "world/pack.h"
+#include "base/pack.h"
 
 typedef float Floats __attribute__((vector_size(4 * NOISE_GROUP)));
 typedef int32_t Words __attribute__((vector_size(4 * NOISE_GROUP)));

@@ -31,7 +31,8 @@ static inline void draw_jitter(Lanes *lanes, uint32_t live, Jitter *jitter) {
     draw_normals(lanes->noise, lanes_spanned(live, NOISE_GROUP), jitter->x, jitter->y);
 }
 
-static inline Point walker_move(const Walker *walker, const Lanes *lanes, const Jitter *jitter, size_t lane) {
+static inline Point walker_move(const Walker *walker, const Lanes *lanes, const Jitter *jitter,
+                                size_t lane) {
     Point action = {lanes->action[2 * lane], lanes->action[2 * lane + 1]};
     return advanced(action, (Point){jitter->x[lane], jitter->y[lane]}, walker->deviation);
 }

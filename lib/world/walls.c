@@ -49,7 +49,8 @@ static void step(Lanes *lanes, uint32_t live) {
     while (live) {
         size_t lane = take_lane(&live);
         Point at = {lanes->previous[2 * lane], lanes->previous[2 * lane + 1]};
-        if (!segments_move(&walls->segments, &at, walker_move(&walls->walker, lanes, &jitter, lane)))
+        if (!segments_move(&walls->segments, &at,
+                           walker_move(&walls->walker, lanes, &jitter, lane)))
             fail("%s: one step bounced a million times near %g,%g; set a smaller reach",
                  lanes->simulator->name, at.x, at.y);
         place(lanes, lane, at);

@@ -8,7 +8,7 @@
 static double *first_points(const Sequence *sequence, uint64_t key, uint64_t from, size_t count) {
     double *points = NEW(double, count * sequence->dimension);
     for (size_t i = 0; i < count; i++)
-        sequence->point(sequence, key, from + i, points + i * sequence->dimension);
+        sequence_point(sequence, (Draw){key, from + i}, points + i * sequence->dimension);
     return points;
 }
 
@@ -47,7 +47,7 @@ static void sobol_is_a_net(void) {
 
 // Well past the numbers that are read from GSL, those of the recurrence must still be GSL's.
 static void sobol_directions_are_gsls(void) {
-    enum { DIMENSION = 40, ROW = 32 + 256 };
+    enum { DIMENSION = 40, ROW = 32 + 2 * 256 };
     Sequence *sobol = sobol_sequence(DIMENSION);
     gsl_qrng *generator = gsl_qrng_alloc(gsl_qrng_sobol, DIMENSION);
     double point[DIMENSION];
@@ -72,7 +72,7 @@ static void points_are_unbiased(const char *spec) {
     for (uint64_t index = 0; index < 4; index++) {
         double sum = 0, product = 0, point[2];
         for (uint64_t key = 0; key < KEYS; key++) {
-            sequence->point(sequence, mix_bits(key), index, point);
+            sequence_point(sequence, (Draw){mix_bits(key), index}, point);
             sum += point[0] + point[1];
             product += point[0] * point[1];
         }

@@ -111,6 +111,21 @@ static void nothing_crosses_the_maze(void) {
     simulator_free(simulator);
 }
 
+// Idle lanes are stepped along with their neighbours, and must not stray off the maze's table.
+static void idle_lanes_stay_in_the_maze(void) {
+    Simulator *simulator = simulator_of("gridworld-continuous:noise=1");
+    Lanes *lanes = lanes_open(simulator, MOST_LANES);
+    for (size_t round = 0; round < 5000; round++) {
+        size_t lane = round % 3 ? MOST_LANES - 1 : 0;
+        lanes_reset(lanes, lane, round, NULL);
+        lanes_step(lanes, 1U << lane);
+        for (size_t i = 0; i < MOST_LANES; i++)
+            CHECK(lanes->region[i] < 25);
+    }
+    lanes_close(lanes);
+    simulator_free(simulator);
+}
+
 static void noise_is_normal(void) {
     enum { ROUNDS = 250000, DRAWS = 2 * ROUNDS * NOISE_GROUP };
     Random lanes[NOISE_GROUP];
@@ -137,6 +152,7 @@ static void noise_is_normal(void) {
 
 int main(void) {
     noise_is_normal();
+    idle_lanes_stay_in_the_maze();
     bounces_fold_a_straight_line();
     the_end_of_a_wall_stops_a_walker();
     nothing_crosses_the_maze();
