@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
         fail_usage("--bins belongs to --emit histogram");
     if (baseline && !roles.by)
         fail_usage("--baseline names a group, so it needs --by");
-    Levels levels = levels_parse("--quantiles", quantiles);
+    NumberList levels = number_list_of_option("--quantiles", quantiles, 1);
     roles.one_column = arguments.emit == SURVIVAL;
 
     Writer *writer = cli_output(&arguments);
@@ -42,5 +42,5 @@ int main(int argc, char **argv) {
         report_survival(writer, &survey);
     writer_close(writer);
     survey_free(&survey);
-    free(levels.levels);
+    free(levels.numbers);
 }

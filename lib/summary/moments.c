@@ -3,7 +3,7 @@
 // variance = (S2 - S1^2 / W) / (W - W / n), where n = W for counts, W^2 / sum(w^2) for relative
 // weights (Kish's effective size), and infinity for a distribution.
 Estimate moments_estimate(const Moments *moments, Weighting weighting, double squared_weights) {
-    Wide weight = moments->weight;
+    Precise weight = moments->weight;
     if (weight.high == 0)
         return (Estimate){NAN, NAN, 0};
     double correction = weighting == WEIGHTS_COUNT      ? 1
@@ -13,10 +13,10 @@ Estimate moments_estimate(const Moments *moments, Weighting weighting, double sq
     if (isinf(moments->least) || isinf(moments->most))
         return (Estimate){moments->least + moments->most, NAN, size};
 
-    Wide offset = wide_divide(moments->sum, weight);
-    Wide spread = wide_subtract(moments->squares, wide_multiply(offset, moments->sum));
-    double mean = wide_add(wide_of(moments->origin), offset).high;
-    double variance = wide_divide(spread, wide_subtract(weight, wide_of(correction))).high;
+    Precise offset = precise_divide(moments->sum, weight);
+    Precise spread = precise_subtract(moments->squares, precise_multiply(offset, moments->sum));
+    double mean = precise_add(precise_of(moments->origin), offset).high;
+    double variance = precise_divide(spread, precise_subtract(weight, precise_of(correction))).high;
     if (size <= 1 + 1e-15)
         return (Estimate){mean, NAN, size};
     return (Estimate){mean, isfinite(variance) ? MAX(variance, 0) : INFINITY, size}; // overflow

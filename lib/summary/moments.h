@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "summary/wide.h"
+#include "summary/precise.h"
 
 typedef enum {
     WEIGHTS_COUNT,        // a row stands for that many, as unweighted rows stand for one
@@ -12,7 +12,7 @@ typedef enum {
 
 // Empty when zeroed. With d = x - origin, the sums are of w, w d and w d^2.
 typedef struct {
-    Wide weight, sum, squares;
+    Precise weight, sum, squares;
     double origin; // the first value, so that a large mean cancels before it is squared
     double least, most;
 } Moments;
@@ -23,11 +23,11 @@ static inline void moments_add(Moments *moments, double value, double weight) {
         moments->origin = moments->least = moments->most = value;
     moments->least = MIN(moments->least, value);
     moments->most = MAX(moments->most, value);
-    Wide distance = exact_sum(value, -moments->origin);
-    Wide weighted = weight == 1 ? distance : wide_multiply(distance, wide_of(weight));
-    moments->weight = wide_add(moments->weight, wide_of(weight));
-    moments->sum = wide_add(moments->sum, weighted);
-    moments->squares = wide_add(moments->squares, wide_multiply(weighted, distance));
+    Precise distance = exact_sum(value, -moments->origin);
+    Precise weighted = weight == 1 ? distance : precise_multiply(distance, precise_of(weight));
+    moments->weight = precise_add(moments->weight, precise_of(weight));
+    moments->sum = precise_add(moments->sum, weighted);
+    moments->squares = precise_add(moments->squares, precise_multiply(weighted, distance));
 }
 
 // NaN stands for what is undefined.

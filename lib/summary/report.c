@@ -6,21 +6,9 @@
 
 typedef struct {
     const Survey *survey;
-    Levels quantiles;
+    NumberList quantiles;
     const uint32_t *baseline; // of each group, or NONE; null if none was asked for
 } Report;
-
-Levels levels_parse(const char *option, const char *list) {
-    List items = list_of_option(option, list);
-    Levels parsed = {NEW(double, items.count), items.count};
-    for (size_t i = 0; i < items.count; i++)
-        if (!parse_number(items.items[i], &parsed.levels[i]) || parsed.levels[i] < 0 ||
-            parsed.levels[i] > 1)
-            fail_usage("%s: found '%.*s', expected a number from 0 to 1", option,
-                       SHOWN(items.items[i]));
-    list_free(&items);
-    return parsed;
-}
 
 void put_group_names(Buffer *row, const Survey *survey) {
     for (size_t i = 0; i < survey->roles.by.count; i++)
@@ -87,16 +75,16 @@ static void put_sizes(Buffer *row, const Survey *survey, size_t at) {
 
 static void put_quantiles(Buffer *row, const Report *report, size_t at) {
     CellValues *values = &report->survey->values[at];
-    Levels levels = report->quantiles;
+    NumberList levels = report->quantiles;
     double *quantiles = NEW(double, levels.count);
     if (values->censored.count) {
         size_t count;
         SurvivalStep *steps = survival_curve(&values->events, &values->censored, &count);
         for (size_t i = 0; i < levels.count; i++)
-            quantiles[i] = survival_quantile(steps, count, levels.levels[i]);
+            quantiles[i] = survival_quantile(steps, count, levels.numbers[i]);
         free(steps);
     } else {
-        tally_quantiles(&values->events, report->survey->weighting, levels.levels, levels.count,
+        tally_quantiles(&values->events, report->survey->weighting, levels.numbers, levels.count,
                         quantiles);
     }
     for (size_t i = 0; i < levels.count; i++)
@@ -157,7 +145,8 @@ static void check_cells(const Survey *survey) {
     }
 }
 
-void report_summary(Writer *writer, const Survey *survey, Levels quantiles, const char *baseline) {
+void report_summary(Writer *writer, const Survey *survey, NumberList quantiles,
+                    const char *baseline) {
     uint32_t *baselines = baseline ? find_baselines(survey, baseline) : NULL;
     check_cells(survey);
     Buffer *header = writer_row(writer);
@@ -165,7 +154,7 @@ void report_summary(Writer *writer, const Survey *survey, Levels quantiles, cons
     put_fields(header, "column,n,missing,censored,mean,variance,sd,se,min,max");
     for (size_t i = 0; i < quantiles.count; i++) {
         buffer_append(header, text_of("q"));
-        put_number(header, quantiles.levels[i]);
+        put_number(header, quantiles.numbers[i]);
     }
     if (baseline)
         put_fields(header, "ratio,ratio_low,ratio_high,difference,difference_low,difference_high");

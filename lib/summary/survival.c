@@ -33,11 +33,12 @@ SurvivalStep *survival_curve(Tally *events, Tally *censored, size_t *count) {
     }
 
     // S = prod (n - d) / n, and by Greenwood's formula var(log S) = sum d / (n (n - d)).
-    Wide survival = wide_of(1);
+    Precise survival = precise_of(1);
     double variance = 0;
     for (SurvivalStep *step = steps; step < steps + length; step++) {
         double survivors = step->survival;
-        survival = wide_divide(wide_multiply(survival, wide_of(survivors)), wide_of(step->at_risk));
+        survival = precise_divide(precise_multiply(survival, precise_of(survivors)),
+                                  precise_of(step->at_risk));
         variance += step->events / (step->at_risk * survivors);
         double margin = survivors > 0 ? exp(NORMAL_975 * sqrt(variance)) : NAN;
         step->survival = survival.high;

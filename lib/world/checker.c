@@ -9,22 +9,6 @@
 // Nodes without a transition take memory too, so a short file may not claim very many.
 enum { MOST_IDLE_NODES = 1 << 16 };
 
-static bool is_space(char byte) {
-    return byte == ' ' || byte == '\t' || byte == '\r';
-}
-
-Text next_word(Text *line) {
-    size_t start = 0;
-    while (start < line->length && is_space(line->bytes[start]))
-        start++;
-    size_t end = start;
-    while (end < line->length && !is_space(line->bytes[end]))
-        end++;
-    Text word = {line->bytes + start, end - start};
-    *line = text_from(*line, end);
-    return word;
-}
-
 bool draft_next_line(Draft *draft) {
     while (source_line(draft->source, &draft->line))
         if ((draft->line = text_trim(draft->line)).length)
@@ -76,7 +60,7 @@ void draft_model_type(Draft *draft, Text word) {
 }
 
 void draft_end_line(Draft *draft) {
-    Text word = next_word(&draft->line);
+    Text word = text_word(&draft->line);
     if (word.length)
         draft_fail(draft, word, "the end of the line");
 }
@@ -109,8 +93,8 @@ static uint32_t add_name(Draft *draft, Text word) {
 }
 
 void draft_comment(Draft *draft, Text comment) {
-    Text noun = next_word(&comment), subject = next_word(&comment);
-    Text verb = next_word(&comment), name = next_word(&comment);
+    Text noun = text_word(&comment), subject = text_word(&comment);
+    Text verb = text_word(&comment), name = text_word(&comment);
     if (!text_equal(verb, text_of("is")) || !text_starts(name, "\"") || !text_ends(name, "\""))
         return;
     if (text_equal(noun, text_of("action")))
@@ -119,8 +103,8 @@ void draft_comment(Draft *draft, Text comment) {
     if (!text_equal(noun, text_of("state")))
         return;
     NodeNote node = {draft_node(draft, subject), add_name(draft, name), 0};
-    if (text_equal(next_word(&comment), text_of("starting")))
-        node.start = fabs(draft_number(draft, next_word(&comment), "a start weight"));
+    if (text_equal(text_word(&comment), text_of("starting")))
+        node.start = fabs(draft_number(draft, text_word(&comment), "a start weight"));
     RESERVE(draft->notes, draft->note_capacity, draft->note_count + 1);
     draft->notes[draft->note_count++] = node;
 }

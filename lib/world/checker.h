@@ -38,9 +38,6 @@ typedef struct {
     Map action_names; // from a word to a name
 } Draft;
 
-// Removes the first word from `*line`. Empty at its end.
-Text next_word(Text *line);
-
 // Moves to the next line that is not blank. Returns false at the end of the file.
 bool draft_next_line(Draft *draft);
 _Noreturn void draft_fail(const Draft *draft, Text found, const char *expected);

@@ -61,7 +61,7 @@ static double read_reward(Draft *draft) {
 
 static void read_state(Drn *file) {
     Draft *draft = &file->draft;
-    Text word = next_word(&draft->line);
+    Text word = text_word(&draft->line);
     if (draft_node(draft, word) != file->nodes)
         draft_fail(draft, word, "the states in order, from 0");
     file->row = (Transition){.node = file->nodes++, .choice = NONE};
@@ -69,14 +69,14 @@ static void read_state(Drn *file) {
     while ((draft->line = text_trim(draft->line)).length) {
         bool quoted = draft->line.bytes[0] == '"';
         draft->line = text_from(draft->line, quoted);
-        Text label = quoted ? text_cut(&draft->line, '"') : next_word(&draft->line);
+        Text label = quoted ? text_cut(&draft->line, '"') : text_word(&draft->line);
         draft_add_member(draft, labels_add(&draft->set_names, label), file->row.node);
     }
 }
 
 static void read_action(Drn *file) {
     Draft *draft = &file->draft;
-    Text word = next_word(&draft->line);
+    Text word = text_word(&draft->line);
     file->choices++;
     if (++file->row.choice > 0 && !draft->has_choices)
         draft_fail(draft, word, "one action for each state of a DTMC");
@@ -93,7 +93,7 @@ Model *drn_read(Source *source, const char *path) {
     read_header(&file);
     bool awaits_row = false;
     while (next_line(draft)) {
-        Text line = draft->line, word = next_word(&draft->line);
+        Text line = draft->line, word = text_word(&draft->line);
         if (!awaits_row && text_equal(word, text_of("state"))) {
             read_state(&file);
         } else if (!awaits_row && file.nodes && text_equal(word, text_of("action"))) {

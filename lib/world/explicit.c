@@ -24,7 +24,7 @@ typedef struct {
 static size_t count_words(Text line, bool *all_counts) {
     size_t count = 0;
     uint64_t number;
-    for (Text word; (word = next_word(&line)).length; count++)
+    for (Text word; (word = text_word(&line)).length; count++)
         if (all_counts)
             *all_counts &= parse_count(word, &number);
     return count;
@@ -57,27 +57,27 @@ static void read_sizes(Explicit *file) {
         draft->has_choices = words == 3;
     if (words != 2U + (draft->has_choices && file->part != STATE_REWARDS))
         draft_fail(draft, draft->line, "the numbers of states, of an MDP's choices, and of lines");
-    Text word = next_word(&draft->line);
+    Text word = text_word(&draft->line);
     uint32_t nodes = draft_index(draft, word, "the number of states");
     if (file->part != TRANSITIONS && nodes != draft->declared_nodes)
         draft_fail(draft, word, "as many states as the transitions have");
     draft->declared_nodes = nodes;
-    while ((word = next_word(&draft->line)).length)
+    while ((word = text_word(&draft->line)).length)
         file->promised = draft_index(draft, word, "a count");
 }
 
 static Transition read_ends(Draft *draft) {
-    Transition row = {.node = draft_node(draft, next_word(&draft->line))};
+    Transition row = {.node = draft_node(draft, text_word(&draft->line))};
     if (draft->has_choices)
-        row.choice = draft_index(draft, next_word(&draft->line), "the number of a choice");
-    row.next = draft_node(draft, next_word(&draft->line));
+        row.choice = draft_index(draft, text_word(&draft->line), "the number of a choice");
+    row.next = draft_node(draft, text_word(&draft->line));
     return row;
 }
 
 static void read_transition(Draft *draft) {
     Transition row = read_ends(draft);
-    row.probability = draft_probability(draft, next_word(&draft->line));
-    Text action = next_word(&draft->line);
+    row.probability = draft_probability(draft, text_word(&draft->line));
+    Text action = text_word(&draft->line);
     if (action.length && !draft->has_choices && !isalpha((unsigned char)action.bytes[0]) &&
         action.bytes[0] != '_')
         draft_fail(draft, action, "the end of the line, since a DTMC has no choices");
@@ -101,9 +101,9 @@ static size_t first_row_from(const Draft *draft, Transition least) {
 // A state's reward is paid on every step that leaves it.
 static void read_reward(Draft *draft, bool of_state) {
     Text line = draft->line;
-    Transition key = of_state ? (Transition){.node = draft_node(draft, next_word(&draft->line))}
+    Transition key = of_state ? (Transition){.node = draft_node(draft, text_word(&draft->line))}
                               : read_ends(draft);
-    double reward = draft_number(draft, next_word(&draft->line), "a reward");
+    double reward = draft_number(draft, text_word(&draft->line), "a reward");
     draft_end_line(draft);
     size_t first = first_row_from(draft, key), at = first;
     for (; at < draft->row_count; at++) {
@@ -120,7 +120,7 @@ static void read_reward(Draft *draft, bool of_state) {
 static void read_prism_labels(Explicit *file) {
     Draft *draft = &file->draft;
     if (file->lines == 0) {
-        for (Text word; (word = next_word(&draft->line)).length;) {
+        for (Text word; (word = text_word(&draft->line)).length;) {
             uint32_t index = draft_index(draft, text_cut(&word, '='), "a label such as 0=\"init\"");
             text_cut(&word, '"');
             map_intern(&file->set_of_index, index,
@@ -129,7 +129,7 @@ static void read_prism_labels(Explicit *file) {
         return;
     }
     uint32_t node = draft_node(draft, text_trim(text_cut(&draft->line, ':')));
-    for (Text word; (word = next_word(&draft->line)).length;) {
+    for (Text word; (word = text_word(&draft->line)).length;) {
         uint32_t set = map_find(&file->set_of_index, draft_index(draft, word, "a label's number"));
         if (set == NONE)
             draft_fail(draft, word, "the number of a label that the first line declares");
@@ -140,8 +140,8 @@ static void read_prism_labels(Explicit *file) {
 // The names between #DECLARATION and #END, and then lines such as "7 init goal".
 static void read_storm_labels(Explicit *file) {
     Draft *draft = &file->draft;
-    uint32_t node = file->declaring ? NONE : draft_node(draft, next_word(&draft->line));
-    for (Text word; (word = next_word(&draft->line)).length;) {
+    uint32_t node = file->declaring ? NONE : draft_node(draft, text_word(&draft->line));
+    for (Text word; (word = text_word(&draft->line)).length;) {
         if (file->declaring)
             labels_add(&draft->set_names, word);
         else if (labels_find(&draft->set_names, word) != NONE)
