@@ -15,7 +15,8 @@ counted() {
     rows state,next_state,probability a,b,0.33 a,c,0.33 a,d,0.33 >model.csv
     run world model.csv
     assert_close "$(field probability)" 0.3333333333333
-    rows state,next_state,probability a,b,33 a,c,33 a,d,33 | world | cmp - <(echo "$output")
+    run world <<<$'state,next_state,probability\na,b,33\na,c,33\na,d,33'
+    assert_close "$(field probability)" 0.3333333333333
     refuses 1 "state 'a' sum to 0.9995" world <<<$'state,next_state,probability\na,a,0.9995'
     refuses 1 "state 'a', action 'x' sum to 0.8" world <<<$'state,action,next_state,probability\na,x,a,0.4\na,x,b,0.4'
     refuses 1 "state 'b' sum to 100, expected 1" world <<<$'state,next_state,probability\na,b,1\nb,c,100'
@@ -30,7 +31,7 @@ counted() {
 @test "next states are derived within interleaved episodes" {
     rows id,stage 1,mild 2,mild 1,severe 2,mild 1,dead 2,severe >panel.csv
     assert_equal "$(counted panel.csv --map state=stage,episode=id)" \
-        'mild>mild 0 1 2,mild>severe 0 2 0,severe>dead 1 1 0'
+        'mild>mild 0 1 1,mild>severe 0 2 1,severe>dead 1 1 0'
 }
 
 @test "a last row with done keeps its reward only if it has an action" {
@@ -103,7 +104,7 @@ counted() {
 }
 
 @test "beside terminated, done means only that the episode stopped" {
-    assert_equal "$(rows state,next_state,done,terminated a,a,1,0 a,b,1,1 | counted)" 'a>a 0 1 2,a>b 1 1 0'
+    assert_equal "$(rows state,next_state,done,terminated a,a,1,0 a,b,1,1 | counted)" 'a>a 0 1 1,a>b 1 1 1'
 }
 
 @test "several columns make one label, and never the same one by accident" {

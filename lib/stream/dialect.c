@@ -78,38 +78,45 @@ static void survey_rows(Survey *survey, Cursor cursor, const char *key) {
     list_free(&fields);
 }
 
-// Whether `row` is the header, and all that stands above it a title. A header that is merely too
-// short for its rows must never pass for a title, or the first row would be lost.
-static bool is_under_title(const Survey *survey, size_t row) {
-    const Shape *header = &survey->rows[row], *next = row + 1 < survey->count ? header + 1 : NULL;
-    bool above_numbers = next && next->numbers > 0 && header->numbers == 0;
-    if (header->starts_with_number || header->is_comment || !next || next->width != header->width)
+// A header that is merely too short for its rows must never pass for a title, or the first row of
+// data would be lost. So a title of several cells needs a second sign.
+static bool is_title_of(const Shape *above, const Shape *header) {
+    bool all_text = header->numbers == 0, set_apart = all_text && header->after_blank;
+    bool heads_numbers = all_text && header[1].numbers > 0;
+    if (above->is_comment)
+        return all_text;
+    if (above->filled_width >= header->filled_width)
+        return above->filled_width == 1 && set_apart && heads_numbers;
+    return above->filled_width == 1 || set_apart || heads_numbers;
+}
+
+static bool is_header_under_titles(const Survey *survey, size_t row) {
+    const Shape *header = &survey->rows[row];
+    if (row + 1 == survey->count || header[1].width != header->width ||
+        header->starts_with_number || header->is_comment)
         return false;
-    for (size_t i = 0; i < row; i++) {
-        const Shape *above = &survey->rows[i];
-        bool narrower = above->filled_width < header->filled_width;
-        bool set_apart = header->after_blank && header->numbers == 0;
-        if (!(narrower && (above->filled_width == 1 || set_apart || above_numbers)) &&
-            !(above->is_comment && header->numbers == 0) &&
-            !(set_apart && above_numbers && i + 1 == row && i == 0 && header->width == 1))
+    for (size_t i = 0; i < row; i++)
+        if (!is_title_of(&survey->rows[i], header))
             return false;
-    }
     return true;
+}
+
+// The key may also be a word of a title, or a label in a table whose header lacks it.
+static bool is_header_by_key(const Survey *survey, size_t row) {
+    const Shape *first = survey->rows, *shape = &first[row], *last = &first[survey->count - 1];
+    bool is_title = shape->filled_width == 1 && last->filled_width > 1;
+    bool is_data = row > 0 && !shape->after_blank && !first->is_comment &&
+                   first->filled_width >= MAX(shape->filled_width, 2);
+    return shape->has_key && !is_title && !is_data;
 }
 
 static size_t find_header(const Survey *survey) {
     size_t searched = MIN(survey->count, MOST_TITLE_ROWS);
-    for (size_t row = 0; row < searched; row++) {
-        const Shape *shape = &survey->rows[row];
-        bool is_alone = shape->filled_width == 1 && row + 1 < survey->count && shape[1].has_key;
-        bool under_table = row > 0 && survey->rows[0].filled_width >= shape->filled_width &&
-                           survey->rows[0].filled_width > 1 && !survey->rows[0].is_comment &&
-                           !shape->after_blank;
-        if (shape->has_key && !is_alone && !under_table)
+    for (size_t row = 0; row < searched; row++)
+        if (is_header_by_key(survey, row))
             return row;
-    }
     for (size_t row = 1; row < searched; row++)
-        if (is_under_title(survey, row))
+        if (is_header_under_titles(survey, row))
             return row;
     return 0;
 }
