@@ -63,16 +63,22 @@ static _Noreturn void fail_diverged(const Iteration *it, const char *advice) {
 static void set_targets(Iteration *it) {
     Training *training = &it->training;
     double gamma = it->options->gamma;
-    float unknown = MAX(it->worst, it->least_unknown), worst = INFINITY, largest = 0, residual = 0;
+    float unknown = MAX(it->worst, it->least_unknown), worst = INFINITY, best = -INFINITY,
+          residual = 0;
     for (size_t i = 0; i < training->count; i++) {
         float value = training->successor[i] == NONE ? 0 : it->values[training->successor[i]];
         float target = (float)(training->rewards[i] + gamma * (isnan(value) ? unknown : value));
         target = fabsf(target) < 1e-30F ? 0 : target; // arithmetic near underflow is very slow
         worst = MIN(worst, target);
-        largest = MAX(largest, fabsf(target));
+        best = MAX(best, target);
         residual = MAX(residual, fabsf(target - training->targets[i]));
         training->targets[i] = target;
     }
+    for (size_t m = 0; m < q_models_per_stage(it->q); m++) {
+        training->examples[m].least = worst;
+        training->examples[m].most = best;
+    }
+    float largest = MAX(best, -worst);
     it->worst = worst;
     it->largest = largest;
     it->residual = residual;

@@ -12,6 +12,7 @@ typedef struct {
     Perceptron perceptron;
     float low, high;
     size_t epochs;
+    float decay;
     float *steps, *last_gradient; // Rprop's, per weight; null in a model that was loaded
 } Net;
 
@@ -49,11 +50,8 @@ static void rprop_step(Net *net, size_t w, float slope) {
 }
 
 static void train(Net *net, const Examples *examples, size_t epochs) {
-    net->low = net->high = examples->targets[0];
-    for (size_t i = 0; i < examples->count; i++) {
-        net->low = MIN(net->low, examples->targets[i]);
-        net->high = MAX(net->high, examples->targets[i]);
-    }
+    net->low = examples->least;
+    net->high = examples->most;
     if (net->low == net->high)
         return;
     float *targets = NEW(float, examples->count);
@@ -65,7 +63,7 @@ static void train(Net *net, const Examples *examples, size_t epochs) {
     while (epochs--) {
         parallel_for(slices, slice_gradient, &epoch);
         for (size_t w = 0; w < weights; w++) {
-            float slope = 0;
+            float slope = net->decay * net->perceptron.weights[w];
             for (size_t s = 0; s < slices; s++)
                 slope += epoch.gradients[s * weights + w];
             rprop_step(net, w, slope);
@@ -100,9 +98,19 @@ static void draw_weights(Perceptron *perceptron, Random *random) {
     }
 }
 
+// The loss gains decay w^2 / 2 for each weight w. Without that, thousands of epochs on one log fit
+// its noise. A handful of examples would be drowned by it, so they get less.
+static float decay_for(Spec spec, const Examples *examples) {
+    double seen = 0;
+    for (size_t i = 0; i < examples->count; i++)
+        seen += examples->weights[i];
+    return (float)(spec_number(spec, "decay", 0, 1e6) * MIN(seen / 100, 1));
+}
+
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
     Net *net = NEW(Net, 1);
     net->epochs = spec_count(spec, "epochs", 1, 1000000);
+    net->decay = decay_for(spec, examples);
     shape_from_spec(&net->perceptron, spec, examples->dimension);
     size_t weights = net->perceptron.weight_count;
     if (previous)
@@ -170,7 +178,7 @@ static void release(void *model) {
 }
 
 const Regressor net_regressor = {
-    .variant = {"net", "hidden=16+16,epochs=50," SHARED_REGRESSOR_KEYS,
+    .variant = {"net", "hidden=16+16,epochs=50,decay=0.3," SHARED_REGRESSOR_KEYS,
                 "a neural net, trained by Rprop"},
     .items = (const char *const[]){"hidden", "low", "high", "weight", NULL},
     .fit = fit,

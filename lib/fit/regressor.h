@@ -19,6 +19,7 @@ typedef struct {
     const float *low, *high; // each input's range over the whole log
     const float *weights;    // above 0: how many times each example was seen
     const float *targets;
+    float least, most; // of the targets, over the whole log
 } Examples;
 
 // A fitted regressor is saved as a list of these, one to a row of the policy file.

@@ -15,15 +15,14 @@ typedef struct {
 } Applying;
 
 typedef struct {
-    const Text *fields;
     uint64_t step;
-    double state[];
+    double state[]; // and then every field, as Text
 } Record;
 
 static void decode(void *context, const Row *row, void *decoded) {
     const Applying *applying = context;
     Record *record = decoded;
-    record->fields = row->fields;
+    memcpy(record->state + applying->state.count, row->fields, applying->width * sizeof(Text));
     record->step = 0;
     if (applying->step != NO_COLUMN && !parse_count(row->fields[applying->step], &record->step))
         fail_field(row, applying->step, "a count of steps");
@@ -59,8 +58,9 @@ static void digest(void *context, const Batch *batch) {
     Decision *decisions = decide_records(applying, batch);
     for (size_t row = 0; row < batch->row_count; row++) {
         const Record *record = record_at(applying, batch, batch->order[row]);
+        const Text *fields = (const Text *)(record->state + applying->state.count);
         for (size_t column = 0; column < applying->width; column++)
-            put_text(&chunk->rows, record->fields[column]);
+            put_text(&chunk->rows, fields[column]);
         put_choice(&chunk->rows, applying->q, decisions[batch->order[row]].choice);
         put_number(&chunk->rows, decisions[batch->order[row]].value);
         end_row(&chunk->rows);
@@ -85,7 +85,8 @@ void apply_fitted_policy(Reader *policy, Reader *states, const char *map, Writer
         .width = reader_width(states),
         .state = vector_state_columns(states, &q->state_names, map),
         .step = q->stage_count > 1 ? column_require(states, text_of("step")) : NO_COLUMN,
-        .record_size = sizeof(Record) + q->state_names.count * sizeof(double),
+        .record_size = sizeof(Record) + q->state_names.count * sizeof(double) +
+                       reader_width(states) * sizeof(Text),
     };
     Buffer *header = writer_row(out);
     for (size_t column = 0; column < applying.width; column++)

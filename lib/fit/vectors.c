@@ -72,8 +72,6 @@ void fit_vectors(const Samples *log, const FitOptions *options, Writer *out) {
                            options->regressor ? options->regressor : regressors.variants[0]->name);
     if (log->count == 0 || log->action_names.count + log->action_labels.count == 0)
         fail("%s: found no actions, expected a log with an action column", log->name);
-    if (options->horizon && options->iterations)
-        fail_usage("--horizon sets the number of iterations: leave out --iterations");
     QFunction *followed = options->policy ? open_followed(log, options) : NULL, *q = NULL;
     if (options->output == FIT_SUMMARY) {
         FitSummary summary = summarise_vectors(log, spec, options, followed);
