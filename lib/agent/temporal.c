@@ -8,7 +8,7 @@ typedef enum { EPSILON, BOLTZMANN, UCB, OPTIMISTIC } Selection;
 
 enum { FEW_ACTIONS = 8 };
 
-#define KEYS "select=epsilon,gamma=,alpha=,epsilon=0.1,temperature=,bonus=,initial="
+#define KEYS "select=epsilon,gamma=,alpha=,epsilon=,temperature=,bonus=,initial="
 
 // A key without a value is NaN.
 typedef struct {
@@ -50,11 +50,13 @@ static void *configure(Spec spec, const Setting *setting) {
         .selection = spec_choice(spec, "select", "epsilon|boltzmann|ucb|optimistic"),
         .gamma = discount_of(spec, setting),
         .alpha = optional(spec, "alpha", 0, 1),
-        .epsilon = spec_number(spec, "epsilon", 0, 1),
+        .epsilon = spec_has(spec, "epsilon") ? spec_number(spec, "epsilon", 0, 1) : 0.1,
         .temperature = optional(spec, "temperature", 1e-300, 1e300),
         .bonus = optional(spec, "bonus", 0, 1e300),
         .initial = optional(spec, "initial", -1e300, 1e300),
     };
+    if (spec_has(spec, "epsilon") && keys.selection != EPSILON)
+        fail_usage("%s: epsilon needs select=epsilon", spec.text);
     if (!isnan(keys.temperature) && keys.selection != BOLTZMANN)
         fail_usage("%s: temperature needs select=boltzmann", spec.text);
     if (!isnan(keys.bonus) && keys.selection != UCB)
