@@ -85,11 +85,11 @@ costly_world() {
 @test "--optimal exploits as soon as a plan is good enough, and explores until then" {
     rows state,action,next_state,reward,probability a,stay,a,1,1 a,go,b,0,1 b,back,a,0,1 \
         b,on,c,0,1 c,back,a,0,1 c,stay,c,2,1 >ladder.csv
-    output=$(e3 ladder.csv --horizon 100 --optimal 1.04 --emit trials)
-    assert_equal "$(field known)" 1
+    output=$(e3 ladder.csv --horizon 100 --optimal 1.04 --emit trials | stats -c known)
+    assert_equal "$(field mean)" 1
     for optimal in 1.06 2 7; do
-        output=$(e3 ladder.csv --horizon 100 --optimal "$optimal" --emit trials)
-        assert_close "$(field return)" 20000 0.02
+        output=$(e3 ladder.csv --horizon 100 --optimal "$optimal" --emit trials | stats -c return)
+        assert_close "$(field mean)" 20000 0.02
     done
 }
 

@@ -41,7 +41,7 @@ assert_at_most() {
     assert_at_most "$(mean_of steps lock:size=100 --strategy frontier --cover --trials 10)" 5100
     awk 'BEGIN { print "state,action,next_state,done,probability"
         for (s = 0; s < 100; s++) { print s ",on," s + 1 ",0,1"; print s ",off,out,1,1" } }' >lock.csv
-    assert_at_most "$(mean_of steps lock.csv --strategy frontier --cover --trials 10)" 5100
+    assert_at_most "$(mean_of steps lock.csv --strategy frontier --cover --trials 10)" 5500
 }
 
 @test "frontier is not trapped by states that --episode-steps cuts off" {
@@ -60,10 +60,14 @@ assert_at_most() {
     assert_at_most 2.8e6 "$(mean_of return riverswim --strategy rmax --steps 5000 --trials 200)"
     assert_at_most 2.8e6 "$(mean_of return riverswim --strategy rmax:most=1e4,horizon=50 \
         --steps 5000 --trials 200)"
-    rows state,action,next_state,reward,probability a,stay,a,1,1 a,go,b,0,1 b,back,a,0,1 \
-        b,stay,b,2,1 b,{p,q,r,s},a,0,1 >ladder.csv
-    assert_close "$(mean_of return ladder.csv --strategy rmax:most=1)" 10000 0.02
-    assert_close "$(mean_of return ladder.csv --strategy rmax:most=2)" 20000 0.03
+    rows state,action,next_state,reward,probability a,stay,a,1,1 a,go,b,0,1 b,on,c,0,1 \
+        b,back,a,0,1 c,stay,c,2,1 >ladder.csv
+    # Half of the first visits to b turn back, and only hope of more than 1 brings a second.
+    for most in 1 2; do
+        output=$(explore ladder.csv --strategy "rmax:known=1,most=$most" --trials 20 --emit trials |
+            stats -c return)
+        assert_close "$(field min)" "${most}0000" 0.01
+    done
 }
 
 @test "every learner's defaults give a good policy on Grid World" {

@@ -1,5 +1,7 @@
 #include "agent/region.h"
 
+enum { FORGIVEN_CUTS = 4 };
+
 // Room for all of the experience, whose pages are touched only as far as the region grows.
 static void make_room(Region *region, const Experience *experience) {
     size_t places = experience->state_capacity + 2, pairs = experience->pair_capacity + 1;
@@ -68,12 +70,20 @@ static inline void add_move(Region *region, uint32_t state, double probability) 
     region->probability[region->move_count++] = probability;
 }
 
-// A truncated step's future counts towards value, but it never let the agent act where it led.
+// A truncated step's future counts towards value, but it did not let the agent act where it led.
+// That may have been bad timing, so it counts against exploring only once it keeps happening.
+static inline double lost_count(const Region *region, const SeenMove *move) {
+    if (!region->exploring || move->truncated == 0)
+        return 0;
+    bool dead_end = region->experience->states[move->next].pair_count == 0;
+    return dead_end || move->truncated > FORGIVEN_CUTS ? move->truncated : 0;
+}
+
 static inline void add_moves(Region *region, const SeenPair *pair) {
     const SeenMove *moves = &region->experience->moves[pair->first_move];
     double share = 1 / pair->tries;
     for (uint32_t i = 0; i < pair->move_count; i++) {
-        double lost = region->exploring ? moves[i].truncated : 0;
+        double lost = lost_count(region, &moves[i]);
         if (lost < moves[i].count)
             add_move(region, moves[i].next, (moves[i].count - lost) * share);
         if (lost > 0)
