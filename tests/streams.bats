@@ -33,6 +33,9 @@ same_as_clean() {
     clean_model | sed '1s/^/# /' | same_as_clean
     clean_model | sed '1s/.*/From State,ACTION,NextState,Reward,Probability/' | same_as_clean
     clean_model | sed 's/0.25/1\/4/; s/0.75/75%/; s/1250/"1,250.0"/' | same_as_clean
+    clean_model | sed 's/1250/"1,250"/' | same_as_clean
+    clean_model | tr ,. ';,' | sed 's/1250/1.250/' | same_as_clean
+    { rows Where,,,Values,Values && clean_model; } | same_as_clean
 }
 
 @test "R's write.table, whose header lacks the row names, reads as the clean table" {

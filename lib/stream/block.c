@@ -162,7 +162,7 @@ void row_block_parse(RowBlock *block, const Reader *reader, const Scan *scan) {
     Parser parser = {.block = block,
                      .layout = layout,
                      .scan = scan,
-                     .row = {block->fields, reader, {layout->name, 0}, layout->decimal_mark}};
+                     .row = {block->fields, reader, {layout->name, 0}, layout->marks}};
     parser_open(&parser.csv, layout->separator);
     bool has_quotes = memchr(rest.bytes, CSV_QUOTE, rest.length), seeks_repeats = true;
     size_t rows = 0;

@@ -9,10 +9,11 @@
 typedef struct {
     const char *name;
     size_t index;
-    char separator, newline, decimal_mark;
+    char separator, newline;
     size_t width;
     const Text *header; // the first file's names, in that file's order
     size_t *column_of;  // where each of this file's fields goes in that order
+    DecimalMark *marks; // in that order
     const HeaderNames *known;
 } Layout;
 

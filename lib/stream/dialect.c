@@ -105,8 +105,10 @@ static bool is_header_under_titles(const Survey *survey, size_t row) {
 static bool is_header_by_key(const Survey *survey, size_t row) {
     const Shape *first = survey->rows, *shape = &first[row], *last = &first[survey->count - 1];
     bool is_title = shape->filled_width == 1 && last->filled_width > 1;
+    bool heads_numbers = shape < last && shape[1].numbers > 0;
     bool is_data = row > 0 && !shape->after_blank && !first->is_comment &&
-                   first->filled_width >= MAX(shape->filled_width, 2);
+                   first->filled_width >= MAX(shape->filled_width, 2) &&
+                   (shape->numbers > 0 || !heads_numbers);
     return shape->has_key && !is_title && !is_data;
 }
 
@@ -162,8 +164,8 @@ static Text take_sample(Source *source, char *newline) {
         bool is_all = sample.length < wanted;
         sample.length = MIN(sample.length, wanted); // the same however a pipe delivers it
         if (memchr(sample.bytes, '\0', MIN(sample.length, 1024)))
-            fail("%s: it is not text, expected CSV, plain or gzip; export a spreadsheet or an "
-                 "archive as CSV in UTF-8",
+            fail("%s: found a NUL byte, so it is not text: expected CSV, plain or gzip; export a "
+                 "spreadsheet or an archive as CSV in UTF-8",
                  source_name(source));
         size_t feeds = count_bytes(sample, '\n'), returns = count_bytes(sample, '\r');
         *newline = returns > 2 * feeds + 1 ? '\r' : '\n';
@@ -213,19 +215,26 @@ static void fit_names_to_rows(Dialect *dialect, bool rows_start_quoted) {
     }
 }
 
-static char find_decimal_mark(const Dialect *dialect) {
-    bool has_comma = false;
-    for (size_t row = 0; row < dialect->preview_count; row++) {
-        for (size_t i = 0; i < dialect->preview[row].count; i++) {
-            char mark = certain_mark(dialect->preview[row].items[i]);
-            if (mark == '.')
-                return '.';
-            has_comma |= mark == ',';
-        }
+// A point wins over a comma, since "1,2" may be a label.
+static char surer_mark(char mark, char other) {
+    return mark == '.' || !other ? mark : other;
+}
+
+static void find_decimal_marks(Dialect *dialect) {
+    char in_file = 0;
+    dialect->marks = NEW(DecimalMark, dialect->names.count);
+    for (size_t i = 0; i < dialect->names.count; i++) {
+        char *in_column = &dialect->marks[i].mark;
+        for (size_t row = 0; row < dialect->preview_count; row++)
+            *in_column = surer_mark(*in_column, certain_mark(dialect->preview[row].items[i]));
+        in_file = surer_mark(in_file, *in_column);
     }
-    if (has_comma && dialect->separator != ',') // there, "1,2" is more likely a label
-        return ',';
-    return dialect->separator == ';' ? 0 : '.';
+    if (dialect->separator == ',' || (!in_file && dialect->separator != ';'))
+        in_file = '.';
+    for (size_t i = 0; i < dialect->names.count; i++) {
+        DecimalMark *column = &dialect->marks[i];
+        *column = (DecimalMark){column->mark ? column->mark : in_file, column->mark != 0};
+    }
 }
 
 void dialect_read(Dialect *dialect, Source *source, const char *key_column) {
@@ -245,15 +254,16 @@ void dialect_read(Dialect *dialect, Source *source, const char *key_column) {
     dialect->data_line = cursor.line += count_bytes(header, cursor.newline);
     read_preview(dialect, cursor);
     fit_names_to_rows(dialect, text_starts(header, "\"") && text_starts(cursor.text, "\""));
-    dialect->decimal_mark = find_decimal_mark(dialect);
     for (size_t row = 0; row < dialect->preview_count; row++)
         if (dialect->preview[row].count != dialect->names.count)
             dialect->preview_count = row; // the scan reports it
+    find_decimal_marks(dialect);
     source_skip(source, (size_t)(cursor.text.bytes - sample.bytes));
 }
 
 void dialect_free(Dialect *dialect) {
     list_free(&dialect->names);
+    free(dialect->marks);
     for (size_t row = 0; row < PREVIEW_ROWS; row++)
         list_free(&dialect->preview[row]);
 }

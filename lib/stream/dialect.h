@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stream/list.h"
+#include "stream/numerals.h"
 #include "stream/source.h"
 
 #include <stdint.h>
@@ -10,8 +11,8 @@ enum { PREVIEW_ROWS = 100 };
 
 typedef struct {
     char separator, newline;
-    char decimal_mark; // 0 if the file has not shown which
-    List names;        // one for each field of a row
+    List names;         // one for each field of a row
+    DecimalMark *marks; // likewise
     uint64_t data_line;
     List preview[PREVIEW_ROWS];
     size_t preview_count;

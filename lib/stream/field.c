@@ -47,10 +47,13 @@ bool field_try_number(const Row *row, size_t column, double *value, int *last_di
         *last_digit = 0;
         return true;
     }
-    if (row->decimal_mark == '.' && parse_printed_number(field, '.', value, last_digit))
+    DecimalMark decimal = row->marks[column];
+    if (decimal.mark == '.' && parse_printed_number(field, '.', value, last_digit))
         return true;
     char mark = doubtful_mark(field);
-    if (mark && mark != row->decimal_mark)
+    if (mark && mark != decimal.mark && decimal.is_shown)
+        return parse_grouped_number(field, value, last_digit);
+    if (mark && mark != decimal.mark)
         fail_field(row, column,
                    mark == '.'
                        ? "a number that reads one way: its '.' may mark decimals or thousands"

@@ -33,12 +33,8 @@ char doubtful_mark(Text text) {
     return one_group && (mark == '.' || mark == ',') ? mark : 0;
 }
 
-// Returns the decimal mark that it reads by, or 0 if it is no number.
-static char read_local(Text text, double *value, int *last_digit) {
-    text = text_trim(text);
-    for (const char *point = ".,"; *point; point++)
-        if (parse_printed_number(text, *point, value, last_digit))
-            return *point;
+// Each returns the decimal mark that it read by, or 0 if there is no number.
+static char read_grouped(Text text, double *value, int *last_digit) {
     char mark = 0, plain[LONGEST_GROUPED];
     size_t groups, grouped = grouped_length(text, &mark, &groups), length = 0;
     if (!grouped || text.length > sizeof plain)
@@ -51,6 +47,18 @@ static char read_local(Text text, double *value, int *last_digit) {
             parse_printed_number((Text){plain, length}, *point, value, last_digit))
             return *point;
     return 0;
+}
+
+static char read_local(Text text, double *value, int *last_digit) {
+    text = text_trim(text);
+    for (const char *point = ".,"; *point; point++)
+        if (parse_printed_number(text, *point, value, last_digit))
+            return *point;
+    return read_grouped(text, value, last_digit);
+}
+
+bool parse_grouped_number(Text text, double *value, int *last_digit) {
+    return read_grouped(text_trim(text), value, last_digit);
 }
 
 char certain_mark(Text text) {

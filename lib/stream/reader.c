@@ -54,16 +54,18 @@ static size_t *match_columns(const Reader *reader, const List *names, const char
 static void begin_file(Reader *reader, const Dialect *dialect) {
     const char *name = source_name(reader->source);
     reader->next_line = dialect->data_line;
-    reader->layouts[reader->file_index] =
-        (Layout){.name = name,
-                 .index = reader->file_index,
-                 .separator = dialect->separator,
-                 .newline = dialect->newline,
-                 .decimal_mark = dialect->decimal_mark,
-                 .width = reader_width(reader),
-                 .header = reader->dialect.names.items,
-                 .column_of = match_columns(reader, &dialect->names, name),
-                 .known = &reader->known};
+    Layout *layout = &reader->layouts[reader->file_index];
+    *layout = (Layout){.name = name,
+                       .index = reader->file_index,
+                       .separator = dialect->separator,
+                       .newline = dialect->newline,
+                       .marks = NEW(DecimalMark, reader_width(reader)),
+                       .width = reader_width(reader),
+                       .header = reader->dialect.names.items,
+                       .column_of = match_columns(reader, &dialect->names, name),
+                       .known = &reader->known};
+    for (size_t i = 0; i < layout->width; i++)
+        layout->marks[layout->column_of[i]] = dialect->marks[i];
 }
 
 Reader *reader_open(Source *first, const char *const *more, size_t more_count,
@@ -82,8 +84,10 @@ Reader *reader_open(Source *first, const char *const *more, size_t more_count,
 }
 
 void reader_close(Reader *reader) {
-    for (size_t i = 0; i < reader->file_count; i++)
+    for (size_t i = 0; i < reader->file_count; i++) {
         free(reader->layouts[i].column_of);
+        free(reader->layouts[i].marks);
+    }
     source_close(reader->source);
     dialect_free(&reader->dialect);
     free(reader->known.names);

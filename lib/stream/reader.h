@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "stream/numerals.h"
 #include "stream/source.h"
 
 #include <stdint.h>
@@ -43,7 +44,7 @@ typedef struct {
     const Text *fields; // in header order; valid until the row's batch has been taken
     const Reader *reader;
     Place place;
-    char decimal_mark; // ',' or '.', or 0 if the file has not shown which
+    const DecimalMark *marks; // in header order
 } Row;
 
 // Rows whose text repeats within a block are decoded once: row i is record `order[i]`. Records
