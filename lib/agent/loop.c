@@ -136,8 +136,9 @@ SPECIALISED Step describe(const Runner *runner, const Lane *lane, Move move, Mod
     } else {
         const Model *model = runner->course->terrain.model;
         step.action = model->pair_action[move.pair];
+        step.outcome = outcome_of(runner, lane);
         bool eventful = lane->edge->next != lane->state;
-        step.done = eventful && model->done[outcome_of(runner, lane)];
+        step.done = eventful && model->done[step.outcome];
         stops |= eventful && model->unknown[lane->state];
     }
     step.truncated = stops && !step.done;
@@ -170,7 +171,7 @@ SPECIALISED void record(Runner *runner, const Lane *lane, Step step, Mode mode) 
 
 SPECIALISED void count(Runner *runner, const Lane *lane, Step step, Mode mode) {
     Census *census = runner->census;
-    size_t number = mode.simulated ? census_number(census, &step) : outcome_of(runner, lane);
+    size_t number = mode.simulated ? census_number(census, &step) : step.outcome;
     census->times[number].count++;
     census->times[number].starts += lane_steps(lane) == lane->episode_began + 1;
 }

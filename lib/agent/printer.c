@@ -3,6 +3,20 @@
 // Fields are copied in blocks of this size, so their source and destination have it to spare.
 enum { BLOCK = 16, HEADING_ROOM = 2 * NUMBER_ROOM, PHASE_ROOM = 32 };
 
+// Rows made in advance pay while they stay in the cache.
+enum { READY_BYTES = 2 << 20 };
+
+static void end_field(Fields *fields, uint32_t id) {
+    fields->first[id + 1] = fields->text.length;
+    fields->longest = MAX(fields->longest, fields->first[id + 1] - fields->first[id]);
+    memset(buffer_room(&fields->text, BLOCK), 0, BLOCK);
+}
+
+static void fields_free(Fields *fields) {
+    free(fields->text.bytes);
+    free(fields->first);
+}
+
 static Fields fields_of(const Labels *labels) {
     size_t count = MAX(labels->count, 1); // a Markov chain's one action has no field
     Fields fields = {.first = NEW(size_t, count + 1)};
@@ -11,10 +25,8 @@ static Fields fields_of(const Labels *labels) {
             put_text(&fields.text, labels_text(labels, id));
         else if (labels->count)
             put_fields(&fields.text, "");
-        fields.first[id + 1] = fields.text.length;
-        fields.longest = MAX(fields.longest, fields.first[id + 1] - fields.first[id]);
+        end_field(&fields, id);
     }
-    memset(buffer_room(&fields.text, BLOCK), 0, BLOCK);
     return fields;
 }
 
@@ -32,6 +44,23 @@ static inline char *copy_field(char *out, const Fields *fields, uint32_t id) {
 
 static void put_field(Buffer *row, const Fields *fields, uint32_t id) {
     row->length = copy_field(buffer_room(row, fields->longest + BLOCK), fields, id) - row->bytes;
+}
+
+static Fields fields_of_outcomes(const Printer *printer, const Model *model) {
+    Fields fields = {.first = NEW(size_t, model->outcome_count + 1)};
+    for (uint32_t state = 0; state < model->state_count; state++) {
+        for (uint32_t pair = model->first_pair[state]; pair < model->first_pair[state + 1];
+             pair++) {
+            for (uint32_t i = model->first_outcome[pair]; i < model->first_outcome[pair + 1]; i++) {
+                put_field(&fields.text, &printer->states, state);
+                put_field(&fields.text, &printer->actions, model->pair_action[pair]);
+                put_field(&fields.text, &printer->states, model->next[i]);
+                put_number(&fields.text, model->reward[i]);
+                end_field(&fields, i);
+            }
+        }
+    }
+    return fields;
 }
 
 // The column `stem`, or one for each coordinate if the space is not null and has vectors.
@@ -86,15 +115,18 @@ Printer printer_open(const Experiment *experiment, Writer *writer) {
         printer.states = fields_of(world_places(world));
     printer.actions =
         fields_of(world.model ? &world.model->actions : &world.simulator->actions.names);
+    size_t row_bytes = 2 * printer.states.longest + printer.actions.longest + NUMBER_ROOM;
+    if (experiment->kind == EMIT_TRANSITIONS && world.model &&
+        world.model->outcome_count * row_bytes <= READY_BYTES)
+        printer.outcomes = fields_of_outcomes(&printer, world.model);
     put_header(writer_row(writer), experiment);
     return printer;
 }
 
 void printer_close(Printer *printer) {
-    free(printer->states.text.bytes);
-    free(printer->states.first);
-    free(printer->actions.text.bytes);
-    free(printer->actions.first);
+    fields_free(&printer->states);
+    fields_free(&printer->actions);
+    fields_free(&printer->outcomes);
 }
 
 static inline char *copy_number(char *out, double value) {
@@ -120,46 +152,59 @@ static size_t format_heading(Heading heading, char *out) {
     return length;
 }
 
+// Where the last row's next state stands among the rows, so that its text can be used again.
+typedef struct {
+    size_t at, length;
+} Echo;
+
+// From state to reward.
+static char *copy_move(char *out, const Printer *printer, const Harvest *harvest, size_t index,
+                       const Buffer *rows, Echo *echo) {
+    const Step *step = &harvest->steps[index];
+    size_t state_width = printer->state_width, action_width = printer->action_width;
+    const double *state = harvest->vectors + index * (2 * state_width + action_width);
+    const double *action = state + state_width, *next = action + action_width;
+    if (!state_width)
+        out = copy_field(out, &printer->states, step->state);
+    else if (echo->length)
+        out = mempcpy(out, rows->bytes + echo->at, echo->length);
+    else
+        out = copy_vector(out, state, state_width);
+    out = action_width ? copy_vector(out, action, action_width)
+                       : copy_field(out, &printer->actions, step->action);
+    echo->at = out - rows->bytes;
+    out = state_width ? copy_vector(out, next, state_width)
+                      : copy_field(out, &printer->states, step->next);
+    echo->length = out - rows->bytes - echo->at;
+    return copy_number(out, step->reward);
+}
+
 static void put_transitions(const Printer *printer, const char *const *phases,
                             const Harvest *harvest, Buffer *rows) {
-    const Fields states = printer->states, actions = printer->actions;
-    size_t state_width = printer->state_width, action_width = printer->action_width;
-    size_t width = 2 * state_width + action_width;
-    size_t room = HEADING_ROOM + 2 * states.longest + actions.longest + (width + 2) * NUMBER_ROOM +
-                  PHASE_ROOM;
+    const Fields outcomes = printer->outcomes;
+    size_t numbers = 2 * printer->state_width + printer->action_width + 2;
+    size_t room = HEADING_ROOM + 2 * printer->states.longest + printer->actions.longest +
+                  numbers * NUMBER_ROOM + PHASE_ROOM;
     const Heading *headings = harvest->headings;
-    char heading[HEADING_ROOM] = {0};
-    size_t heading_length = 0;           // 0 at the start of an episode
-    size_t next_at = 0, next_length = 0; // a vector's text serves again as the next row's state
-    for (size_t i = 0; i < harvest->step_count; i++) {
-        const Step step = harvest->steps[i];
-        const double *vector = harvest->vectors + i * width;
-        bool follows = heading_length > 0;
-        if (!follows)
-            heading_length = format_heading(*headings++, heading);
-        char *out = copy_blocks(buffer_room(rows, room), heading, heading_length);
-        if (!state_width)
-            out = copy_field(out, &states, step.state);
-        else if (follows)
-            out = mempcpy(out, rows->bytes + next_at, next_length);
-        else
-            out = copy_vector(out, vector, state_width);
-        out = action_width ? copy_vector(out, vector + state_width, action_width)
-                           : copy_field(out, &actions, step.action);
-        next_at = out - rows->bytes;
-        out = state_width ? copy_vector(out, vector + state_width + action_width, state_width)
-                          : copy_field(out, &states, step.next);
-        next_length = out - rows->bytes - next_at;
-        out = copy_number(out, step.reward);
-        out = mempcpy(out, step.done ? "1,0\n" : step.truncated ? "0,1\n" : "0,0\n", 4);
-        if (phases) {
-            out[-1] = ',';
-            out = stpcpy(out, phases[step.phase]);
-            *out++ = '\n';
+    const Step *steps = harvest->steps;
+    for (size_t i = 0, count = harvest->step_count; i < count;) {
+        char heading[HEADING_ROOM] = {0};
+        size_t heading_length = format_heading(*headings++, heading);
+        Echo echo = {0};
+        for (bool over = false; !over && i < count; i++) {
+            char *out = copy_blocks(buffer_room(rows, room), heading, heading_length);
+            out = outcomes.first ? copy_field(out, &outcomes, steps[i].outcome)
+                                 : copy_move(out, printer, harvest, i, rows, &echo);
+            over = steps[i].done || steps[i].truncated;
+            memcpy(out, !over ? "0,0\n" : steps[i].done ? "1,0\n" : "0,1\n", 4);
+            out += 4;
+            if (phases) {
+                out[-1] = ',';
+                out = stpcpy(out, phases[steps[i].phase]);
+                *out++ = '\n';
+            }
+            rows->length = out - rows->bytes;
         }
-        rows->length = out - rows->bytes;
-        if (step.done || step.truncated)
-            heading_length = 0;
     }
 }
 

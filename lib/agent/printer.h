@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const Experiment *experiment;
     Fields states, actions;
+    Fields outcomes;                  // from state to reward, if the world is finite and small
     size_t state_width, action_width; // 0 for labels
 } Printer;
 

@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t state, next; // NONE where they are vectors
     uint32_t action;      // a label's number
+    uint32_t outcome;     // in a finite world
     bool done, truncated;
     uint8_t phase;
     double reward;
