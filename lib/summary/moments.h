@@ -18,7 +18,8 @@ typedef struct {
 } Moments;
 
 // Needs a weight above 0.
-static inline void moments_add(Moments *moments, double value, double weight) {
+static inline __attribute__((always_inline)) void moments_add(Moments *moments, double value,
+                                                              double weight) {
     if (moments->weight.high == 0)
         moments->origin = moments->least = moments->most = value;
     moments->least = MIN(moments->least, value);

@@ -24,6 +24,8 @@ typedef struct {
     Kind *settled;   // of each measure whose kind the preview left undecided
     uint32_t *group; // of each record of a batch
     size_t group_capacity;
+    TallyEntry *kept; // a batch's values, if they are to be
+    size_t kept_count, kept_capacity;
 } Pass;
 
 static LabelKey *record_keys(const Roles *roles, const Record *record) {
@@ -122,8 +124,9 @@ static void find_groups(Pass *pass, const Batch *batch) {
     make_cells(pass);
 }
 
-static inline __attribute__((always_inline)) void add_value(Survey *survey, size_t at, double value,
+static inline __attribute__((always_inline)) void add_value(Pass *pass, size_t at, double value,
                                                             Event event, double each, double rows) {
+    Survey *survey = &pass->survey;
     Cell *cell = &survey->cells[at];
     double weight = each * rows;
     if (isnan(value) || event == EVENT_MISSING) {
@@ -142,9 +145,11 @@ static inline __attribute__((always_inline)) void add_value(Survey *survey, size
     moments_add(&cell->moments, value, weight);
     if (event == EVENT_CENSORED)
         cell->censored += weight;
-    if (survey->values)
-        tally_add(event == EVENT_MET ? &survey->values[at].events : &survey->values[at].censored,
-                  value, weight);
+    if (survey->values) {
+        CellValues *values = &survey->values[at];
+        pass->kept[pass->kept_count++] =
+            (TallyEntry){event == EVENT_MET ? &values->events : &values->censored, {value, weight}};
+    }
 }
 
 // fma() rounds once with the instruction or without, so the clones agree.
@@ -164,7 +169,7 @@ add_records(Pass *pass, const Batch *batch) {
         const Record *record = record_at(pass, batch, i);
         pass->fractional |= record->weight != floor(record->weight);
         for (size_t k = 0; k < width; k++)
-            add_value(survey, pass->group[i] * width + k, record->values[k] + 0.0,
+            add_value(pass, pass->group[i] * width + k, record->values[k] + 0.0,
                       survey->roles.measures[k].censorable ? record->event : EVENT_MET,
                       record->weight, batch->repeats[i]);
     }
@@ -176,7 +181,12 @@ static void take(void *context, const Batch *batch) {
         if (pass->survey.roles.measures[i].kind == KIND_UNDECIDED)
             settle_kind(pass, batch, i, &pass->settled[i]);
     find_groups(pass, batch);
+    pass->kept_count = 0;
+    if (pass->survey.values)
+        RESERVE(pass->kept, pass->kept_capacity,
+                batch->record_count * pass->survey.roles.measure_count);
     add_records(pass, batch);
+    tally_add(pass->kept, pass->kept_count);
 }
 
 static void list_numeric(Survey *survey, const Kind *settled) {
@@ -245,6 +255,7 @@ Survey survey_files(const char *const *paths, size_t count, const RoleOptions *o
     pass.survey.weighting = find_weighting(&pass.survey, pass.fractional);
     free(pass.settled);
     free(pass.group);
+    free(pass.kept);
     return pass.survey;
 }
 

@@ -20,11 +20,15 @@ static void drop_index(Tally *tally) {
     tally->index = NULL;
 }
 
-static bool add_to_earlier(Tally *tally, double value, double weight) {
-    TallyIndex *index = tally->index;
+static uint64_t bits_of(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    uint32_t at = map_intern(&index->positions, bits, tally->count);
+    return bits;
+}
+
+static bool add_to_earlier(Tally *tally, double value, double weight) {
+    TallyIndex *index = tally->index;
+    uint32_t at = map_intern(&index->positions, bits_of(value), tally->count);
     if (at < tally->count) {
         tally->points[at].weight += weight;
         index->repeats++;
@@ -35,13 +39,32 @@ static bool add_to_earlier(Tally *tally, double value, double weight) {
     return false;
 }
 
-void tally_add(Tally *tally, double value, double weight) {
+static void add_point(Tally *tally, double value, double weight) {
     if (tally->index && add_to_earlier(tally, value, weight))
         return;
     RESERVE(tally->points, tally->capacity, MAX(tally->count + 1, 4));
     tally->points[tally->count++] = (Point){value, weight};
     if (tally->count == INDEXED_FROM)
         tally->index = NEW(TallyIndex, 1);
+}
+
+// An entry's tally, its slot in the index and its point each lead to the next.
+void tally_add(const TallyEntry *entries, size_t count) {
+    enum { STAGE = 8 };
+    for (const TallyEntry *entry = entries; count > 0; entry++, count--) {
+        if (count > 3 * STAGE) {
+            const TallyEntry *near = entry + STAGE, *far = near + STAGE;
+            __builtin_prefetch(far[STAGE].tally);
+            if (far->tally->index)
+                map_prefetch(&far->tally->index->positions, bits_of(far->point.value));
+            const Map *map = near->tally->index ? &near->tally->index->positions : NULL;
+            size_t at =
+                map && map->count ? map->slots[map_home(map, bits_of(near->point.value))].id : NONE;
+            if (near->tally->points)
+                __builtin_prefetch(near->tally->points + MIN(at, near->tally->count));
+        }
+        add_point(entry->tally, entry->point.value, entry->point.weight);
+    }
 }
 
 void tally_free(Tally *tally) {

@@ -15,7 +15,13 @@ typedef struct {
     struct TallyIndex *index;
 } Tally;
 
-void tally_add(Tally *tally, double value, double weight);
+typedef struct {
+    Tally *tally;
+    Point point;
+} TallyEntry;
+
+// Takes many at once, to fetch their memory ahead of need.
+void tally_add(const TallyEntry *entries, size_t count);
 void tally_free(Tally *tally);
 
 // After either of these, which move the points, no more may be added.
