@@ -14,7 +14,8 @@ ATTEMPTS = 3
 BIN =
 
 COMMON := $(dir $(lastword $(MAKEFILE_LIST)))
-PARAMETERS := $(shell awk 'described { print $$1 } { described = /^\#\# / }' $(MAKEFILE_LIST))
+DESCRIPTION := \#\#
+PARAMETERS := $(shell awk 'described { print $$1 } { described = /^$(DESCRIPTION) / }' $(MAKEFILE_LIST))
 TYPED := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 
 # A make that runs this one passes its own variables down, so only the first can tell a typo.

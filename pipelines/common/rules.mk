@@ -22,8 +22,9 @@ AWK = awk -f $(COMMON)/table.awk $(addprefix -f ,$(filter %.awk,$^))
 # $(call SHARDED,TRIALS) takes commands on standard input, and makes the target of their rows.
 SHARDED = $(COMMON)/shards $@ $1 $^
 
-# Runs the rule's gnuplot scripts, which can tell their figures apart by `figure`.
-PLOT = gnuplot -d -e 'figure = "$(basename $@)"' $(COMMON)/style.gp $(filter %.gp,$^) $(SAVE)
+# Runs the rule's gnuplot scripts, with `figure` set to the target's name, and whatever WITH sets.
+PLOT = LC_ALL=C.UTF-8 gnuplot -d -e 'figure = "$(basename $@)"; $(WITH)' \
+	$(COMMON)/style.gp $(filter %.gp,$^) $(SAVE)
 
 report.html: $(HERE)/report.html.in $(COMMON)/page.awk $(COMMON)/page.css facts.csv
 	$(AWK) $< $(SAVE)

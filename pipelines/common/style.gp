@@ -4,6 +4,7 @@ size(width, height) = sprintf( \
     'set terminal svg size %d,%d fixed noenhanced font "sans-serif,13"', width, height)
 set encoding utf8
 set datafile separator comma
+set datafile columnheaders
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 colours = "#d55e00 #0072b2 #009e73 #cc79a7 #e69f00 #56b4e9 #7f7f7f"

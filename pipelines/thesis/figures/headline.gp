@@ -1,0 +1,28 @@
+# How soon each strategy has seen all of Grid World. There is no background, and the colours
+# are mid-tones, so it reads on light and on dark pages.
+set terminal svg size 720,300 fixed noenhanced font "sans-serif,15"
+grey = "#7d8590"
+tone(k) = word("#d9661f #2b8bd6 #16a077", k)
+set border 3 linecolor rgb grey
+set tics textcolor rgb grey
+unset grid; unset key
+set title "Trials that have seen all 25 cells of Grid World" textcolor rgb grey offset 0, -0.5
+set xlabel "steps" textcolor rgb grey offset 0, 0.4
+set xrange [0:3000]; set yrange [0:102]
+set ytics 50 format "%g%%"
+set rmargin 3
+
+names = "RAS LDAS frontier"
+of(k, y) = strcol("strategy") eq word("ras ldas frontier", k) ? y : NaN
+do for [k = 1:3] {
+    stats [*:*] [*:*] "cover.summary.csv" using (of(k, column("mean"))) nooutput
+    set label sprintf("%s: %.0f steps%s", word(names, k), STATS_max, k == 1 ? " on average" : "") \
+        at first 1650, 16 * k - 2 textcolor rgb tone(k) font "sans-serif:Bold,17"
+}
+
+# A point at each step would make the file large.
+set datafile missing NaN
+spaced(y) = column("time") > 1.04 * last || column("time") < last ? (last = column("time"), y) : NaN
+last = 0
+plot for [k = 1:3] "cover.survival.csv" using "time":(of(k, spaced(100 - 100 * column("survival")))) \
+    with lines linewidth 3 linecolor rgb tone(k)
