@@ -64,10 +64,14 @@ static uint32_t number_relays(const Mdp *mdp, const Model *model, const double *
     return count;
 }
 
-void hedge(Mdp *mdp, const Slice *slice, const double *trust, const double *charge) {
-    const Model *model = slice->model;
-    uint32_t *relay = NEW(uint32_t, mdp->state_count), *slot = NEW(uint32_t, mdp->state_count);
-    size_t relays = number_relays(mdp, model, trust, relay);
+void hedge(Mdp *mdp, const Slice *slice, const double *trust) {
+    uint32_t *relay = NEW(uint32_t, mdp->state_count);
+    size_t relays = number_relays(mdp, slice->model, trust, relay);
+    if (relays == 0) {
+        free(relay);
+        return;
+    }
+    uint32_t *slot = NEW(uint32_t, mdp->state_count);
     Mdp hedged = mdp_new(mdp->state_count + relays, mdp->pair_count + relays,
                          2 * (size_t)mdp_move_count(mdp) + mdp->pair_count);
     for (uint32_t s = 0; s < mdp->state_count; s++) {
@@ -83,7 +87,6 @@ void hedge(Mdp *mdp, const Slice *slice, const double *trust, const double *char
                 mdp_add_move(&hedged, relay[s], 1 - own);
                 reward += (1 - own) * (mean_reward - reward);
             }
-            reward -= charge && p < model->pair_count ? charge[p] : 0;
             mdp_end_pair(&hedged, reward, own * mdp->stop[p]);
         }
         mdp_end_state(&hedged);
@@ -103,12 +106,10 @@ void hedge(Mdp *mdp, const Slice *slice, const double *trust, const double *char
 
 // With n rows and a doubt of k, the posterior mean gives a pair's own mean the weight n / (n + k).
 // Hedging every pair would only distort a large log, so that weight is taken relative to one with
-// enough rows: at least 2k, and half of what the state's rows typically have. What is not trusted
-// is taken to be half a standard deviation τ = σ/√k worse than the state's mean.
-void apply_caution(Mdp *mdp, const Slice *slice, const Noise *noise, double caution) {
+// enough rows: at least 2k, and half of what the state's rows typically have.
+double *trust_of(const Slice *slice, const Noise *noise, double caution) {
     const Model *model = slice->model;
-    double *trust = NEW(double, model->pair_count), *charge = NEW(double, model->pair_count);
-    bool any = false;
+    double *trust = NEW(double, model->pair_count);
     for (uint32_t s = 0; s < model->state_count; s++) {
         double doubt = caution * noise->doubt[s], typical = 0;
         for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++)
@@ -116,16 +117,21 @@ void apply_caution(Mdp *mdp, const Slice *slice, const Noise *noise, double caut
         double enough = fmax(2 * doubt, typical / 2);
         for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++) {
             double seen = slice->seen[p];
-            trust[p] = 1;
-            if (doubt == 0 || slice->share[p] == 0 || seen >= enough)
-                continue;
-            trust[p] = seen / (seen + doubt) * (enough + doubt) / enough;
-            charge[p] = (1 - trust[p]) * sqrt(noise->variance[s] / noise->doubt[s]) / 2;
-            any = true;
+            bool thin = doubt > 0 && slice->share[p] > 0 && seen < enough;
+            trust[p] = thin ? seen / (seen + doubt) * (enough + doubt) / enough : 1;
         }
     }
-    if (any)
-        hedge(mdp, slice, trust, charge);
+    return trust;
+}
+
+// What is not trusted is taken to be half a standard deviation τ = σ/√k worse than the state's
+// mean.
+void apply_caution(Mdp *mdp, const Slice *slice, const Noise *noise, double caution) {
+    double *trust = trust_of(slice, noise, caution);
+    hedge(mdp, slice, trust);
+    for (uint32_t s = 0; s < slice->model->state_count; s++)
+        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
+            if (trust[p] < 1)
+                mdp->reward[p] -= (1 - trust[p]) * sqrt(noise->variance[s] / noise->doubt[s]) / 2;
     free(trust);
-    free(charge);
 }

@@ -8,8 +8,11 @@
 // whose value is unbounded.
 Noise logged_noise(Slice *slice, const Mdp *mdp, Span span);
 
-// Q'(s,a) = trust Q(s,a) + (1 - trust) Σ share(b) Q(s,b) - charge. `charge` may be null.
-void hedge(Mdp *mdp, const Slice *slice, const double *trust, const double *charge);
+// The weight that each pair's own rows deserve, by their count and the noise. The caller frees it.
+double *trust_of(const Slice *slice, const Noise *noise, double caution);
 
-// Hedges each pair by its count and the noise. At a `caution` of 0 nothing changes.
+// Q'(s,a) = trust Q(s,a) + (1 - trust) Σ share(b) Q(s,b)
+void hedge(Mdp *mdp, const Slice *slice, const double *trust);
+
+// Hedges each pair, and charges for what is not trusted. At a `caution` of 0 nothing changes.
 void apply_caution(Mdp *mdp, const Slice *slice, const Noise *noise, double caution);

@@ -11,9 +11,8 @@ typedef struct {
     double total;    // the variance of all the state's rows; 0 if they agree
 } Spread;
 
-// The mean target. Adds the pair's squared deviations to `*squares`.
-static double pair_mean(const Slice *slice, double gamma, const double *value, uint32_t pair,
-                        double *squares) {
+double mean_target(const Slice *slice, double gamma, const double *value, uint32_t pair,
+                   double *squares) {
     const Model *model = slice->model;
     double mean = 0, seen = 0;
     for (uint32_t o = model->first_outcome[pair]; o < model->first_outcome[pair + 1]; o++) {
@@ -40,7 +39,7 @@ static Spread state_spread(const Slice *slice, double gamma, const double *value
         double seen = slice->seen[p];
         if (slice->share[p] == 0)
             continue;
-        double step = pair_mean(slice, gamma, value, p, &squares[p]) - mean;
+        double step = mean_target(slice, gamma, value, p, &squares[p]) - mean;
         if (!isfinite(step) || !isfinite(squares[p])) {
             squares[p] = 0;
             continue;

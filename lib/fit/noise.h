@@ -16,3 +16,7 @@ typedef struct {
 // Leaves out pairs whose share is 0, and those whose targets are not finite.
 Noise noise_of(const Slice *slice, double gamma, const double *value);
 void noise_free(Noise *noise);
+
+// Over the pair's rows. Adds their squared deviations to `*squares`.
+double mean_target(const Slice *slice, double gamma, const double *value, uint32_t pair,
+                   double *squares);

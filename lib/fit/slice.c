@@ -57,18 +57,18 @@ Slice slice_other_folds(const Model *model, size_t fold) {
     return slice_of_folds(model, fold, true);
 }
 
-Slice slice_blend(const Slice *rows, const Slice *prior, const double *weight) {
-    const Model *model = rows->model;
-    Slice slice = slice_new(model);
-    for (uint32_t p = 0; p < model->pair_count; p++)
-        for (uint32_t o = model->first_outcome[p]; o < model->first_outcome[p + 1]; o++) {
-            double added = prior->count[o] > 0 ? weight[p] * prior->count[o] / prior->seen[p] : 0;
-            slice.count[o] = rows->count[o] + added;
-            slice.reward[o] = rows->reward[o];
-            if (added > 0)
-                slice.reward[o] += added / slice.count[o] * (prior->reward[o] - rows->reward[o]);
-        }
-    return add_up(slice);
+Slice slice_fill(const Slice *slice, const Slice *whole) {
+    const Model *model = slice->model;
+    Slice filled = slice_new(model);
+    for (uint32_t s = 0; s < model->state_count; s++) {
+        const Slice *source = slice->lacking[s] ? whole : slice;
+        for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++)
+            for (uint32_t o = model->first_outcome[p]; o < model->first_outcome[p + 1]; o++) {
+                filled.count[o] = source->count[o];
+                filled.reward[o] = source->reward[o];
+            }
+    }
+    return add_up(filled);
 }
 
 void slice_free(Slice *slice) {

@@ -18,8 +18,8 @@ Slice slice_whole(const Model *model);
 Slice slice_fold(const Model *model, size_t fold);
 Slice slice_other_folds(const Model *model, size_t fold);
 
-// The rows of `rows`, and for each pair `weight` more, spread as its rows are in `prior`.
-Slice slice_blend(const Slice *rows, const Slice *prior, const double *weight);
+// The rows of `slice`, and those of `whole` from the states that it lacks.
+Slice slice_fill(const Slice *slice, const Slice *whole);
 void slice_free(Slice *slice);
 
 // Whether any pair has turned out in more than one way.

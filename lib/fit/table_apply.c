@@ -83,9 +83,17 @@ typedef struct {
 } Applying;
 
 typedef struct {
-    const Text *fields;
     uint32_t entry;
+    Text fields[];
 } Record;
+
+static size_t record_size(const Applying *applying) {
+    return sizeof(Record) + applying->width * sizeof(Text);
+}
+
+static const Record *record_at(const Applying *applying, const Batch *batch, size_t i) {
+    return (const Record *)((const char *)batch->records + i * record_size(applying));
+}
 
 static void decode(void *context, const Row *row, void *decoded) {
     const Applying *applying = context;
@@ -96,7 +104,9 @@ static void decode(void *context, const Row *row, void *decoded) {
     uint32_t entry = map_find(&lookup->entry_of, key_of(step_of(row, applying->step), state));
     if (entry == NONE)
         entry = map_find(&lookup->entry_of, key_of(ANY_STEP, state));
-    *(Record *)decoded = (Record){row->fields, entry};
+    Record *record = decoded;
+    record->entry = entry;
+    memcpy(record->fields, row->fields, applying->width * sizeof(Text));
     free(joined.bytes);
 }
 
@@ -105,7 +115,7 @@ static void digest(void *context, const Batch *batch) {
     const Lookup *lookup = applying->lookup;
     Chunk *chunk = batch->scratch;
     for (size_t row = 0; row < batch->row_count; row++) {
-        const Record *record = (const Record *)batch->records + batch->order[row];
+        const Record *record = record_at(applying, batch, batch->order[row]);
         for (size_t column = 0; column < applying->width; column++)
             put_text(&chunk->rows, record->fields[column]);
         if (record->entry == NONE) {
@@ -122,10 +132,9 @@ static void digest(void *context, const Batch *batch) {
 
 static void take(void *context, const Batch *batch) {
     Applying *applying = context;
-    const Record *records = batch->records;
     applying->rows += batch->row_count;
     for (size_t i = 0; i < batch->record_count; i++)
-        applying->missed += records[i].entry == NONE ? batch->repeats[i] : 0;
+        applying->missed += record_at(applying, batch, i)->entry == NONE ? batch->repeats[i] : 0;
     writer_append(applying->out, batch->scratch);
 }
 
@@ -149,8 +158,8 @@ void apply_table_policy(Reader *policy, Reader *states, const char *map, Writer 
         put_text(header, reader_name(states, column));
     put_fields(header, "action,value");
     end_row(header);
-    reader_scan(states,
-                &(Scan){&applying, sizeof(Record), decode, digest, take, sizeof(Chunk), release});
+    reader_scan(states, &(Scan){&applying, record_size(&applying), decode, digest, take,
+                                sizeof(Chunk), release});
     if (applying.missed)
         note("%s: the policy has no action for %" PRIu64 " of %" PRIu64
              " rows, which are left empty",
