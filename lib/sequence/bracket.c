@@ -13,7 +13,8 @@
 #include <stdint.h>
 
 // Counted in coordinates looked at, not in time, so that results repeat.
-static const double LEAST_WORK = 3e8, WORK_PER_COORDINATE = 100;
+static const double WORK = 3e8;
+static const double GRID_BOXES = 1 << 25, GRID_BOXES_PER_POINT = 1000;
 
 typedef struct {
     const double *points;
@@ -144,6 +145,69 @@ static Range whole_cube(Search *search) {
     return range;
 }
 
+// Counts the points below each corner of an even grid, which holds side^dimension counts.
+static uint32_t *count_on_grid(const Search *search, size_t side, size_t boxes) {
+    uint32_t *below = NEW(uint32_t, boxes);
+    for (size_t point = 0; point < search->count; point++) {
+        const double *x = search->points + point * search->dimension;
+        size_t box = 0;
+        bool inside = true;
+        for (size_t axis = 0; axis < search->dimension; axis++) {
+            inside &= x[axis] < 1;
+            box = box * side + MIN((size_t)(x[axis] * (double)side), side - 1);
+        }
+        below[box] += inside;
+    }
+    for (size_t stride = 1; stride < boxes; stride *= side)
+        for (size_t first = 0; first < boxes; first += stride * side)
+            for (size_t box = first + stride; box < first + stride * side; box++)
+                below[box] += below[box - stride];
+    return below;
+}
+
+// The same bound for every range of an even grid at once, which is tighter when points are many.
+static double bound_on_grid(Search *search) {
+    size_t dimension = search->dimension;
+    double most_boxes = fmin(GRID_BOXES, GRID_BOXES_PER_POINT * (double)search->count);
+    size_t side = (size_t)pow(most_boxes, 1 / (double)dimension), boxes = 1, diagonal = 0;
+    if (side < 2)
+        return 1;
+    for (size_t axis = 0; axis < dimension; axis++, boxes *= side)
+        diagonal += boxes;
+    uint32_t *below = count_on_grid(search, side, boxes);
+    double high = 0, count = (double)search->count;
+    for (size_t row = 0; row < boxes; row += side) {
+        double low_area = 1 / (double)boxes, high_area = low_area;
+        for (size_t axis = 1, rest = row / side; axis < dimension; axis++, rest /= side) {
+            low_area *= (double)(rest % side);
+            high_area *= (double)(rest % side + 1);
+        }
+        for (size_t k = 0; k < side; k++) {
+            double least = low_area * (double)k, most = high_area * (double)(k + 1);
+            double inner = least > 0 ? below[row + k - diagonal] / count : 0;
+            double outer = below[row + k] / count, error = fabs(outer - most);
+            search->found = MAX(search->found, error);
+            high = MAX(high, MAX(most - inner, outer - least));
+        }
+    }
+    free(below);
+    return high;
+}
+
+// The least box that holds every point, which is the worst when there are few in many dimensions.
+static double error_of_hull(const Search *search) {
+    double size = 1;
+    for (size_t axis = 0; axis < search->dimension; axis++) {
+        double most = 0;
+        for (size_t point = 0; point < search->count; point++)
+            most = MAX(most, search->points[point * search->dimension + axis]);
+        if (most == 1)
+            return 0;
+        size *= most;
+    }
+    return 1 - size;
+}
+
 Discrepancy bracket_discrepancy(const double *points, size_t count, size_t dimension) {
     Search search = {
         .points = points,
@@ -152,12 +216,14 @@ Discrepancy bracket_discrepancy(const double *points, size_t count, size_t dimen
         .a = NEW(double, dimension),
         .b = NEW(double, dimension),
         .undecided = NEW(struct Undecided, count),
-        .budget = LEAST_WORK + WORK_PER_COORDINATE * (double)(count * dimension),
+        .budget = WORK,
     };
     for (size_t axis = 0; axis < dimension; axis++)
         search.b[axis] = 1;
     Range cube = whole_cube(&search);
-    double high = 1, shrink = pow(0.25, 1 / (double)dimension); // about four times the work
+    search.found = error_of_hull(&search);
+    double high = bound_on_grid(&search);
+    double shrink = pow(0.25, 1 / (double)dimension); // about four times the work
     while (high > search.found && search.work <= search.budget) {
         progress_report((Progress){"bounding", "coordinates", search.work, search.budget, 0});
         search.tolerance = search.found + (high - search.found) * shrink;

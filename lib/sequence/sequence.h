@@ -61,4 +61,4 @@ Sequence *shuffle_sequence(size_t dimension);
 uint64_t shuffle_draw(uint64_t count, uint64_t key, uint64_t index);
 
 extern const Catalogue sequences;
-Sequence *sequence_parse(const char *spec);
+Sequence *sequence_parse(const char *text);

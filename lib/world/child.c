@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -23,7 +22,7 @@ static const double USUAL_TIMEOUT = 60, GRACE = 2;
 // Waking from sleep takes longer than a quick simulator's step, so look for this long first.
 static const double SECONDS_AWAKE = 200e-6;
 
-enum { READ_BYTES = 64 << 10, POLL_MILLISECONDS = 100 };
+enum { READ_BYTES = 64 << 10, POLL_MILLISECONDS = 100, MOST_RESTS = 1000 };
 
 struct Child {
     const char *name;
@@ -32,8 +31,8 @@ struct Child {
     int its_input; // kept open, so that writing to a dead child raises no SIGPIPE
     double timeout;
     Buffer request, sent, received;
-    size_t consumed; // of `received`
-    bool quick;      // its last answer came before we would have slept
+    size_t consumed;            // of `received`
+    unsigned rests, next_rests; // waits to sleep through before staying awake is tried again
 };
 
 // All children share a process group. Its leader kills the group when our end of `lifeline` closes,
@@ -210,18 +209,29 @@ static void send_request(Child *child) {
     }
 }
 
-static void receive(Child *child, double since) {
-    ssize_t count;
-    char *room = buffer_room(&child->received, READ_BYTES);
-    while (true) {
-        if (child->quick && now() - since < SECONDS_AWAKE)
-            sched_yield();
-        else
-            await(child, (struct pollfd){child->from, POLLIN, 0}, since);
-        if ((count = read(child->from, room, READ_BYTES)) >= 0)
-            break;
+// Staying awake only wastes time if the child is slow or needs our processor, so each time that it
+// fails it is put off for twice as long.
+static ssize_t read_awake(Child *child, char *room, double since) {
+    if (child->rests) {
+        child->rests--;
+        return -1;
     }
-    child->quick = now() - since < SECONDS_AWAKE;
+    ssize_t count;
+    while ((count = read(child->from, room, READ_BYTES)) < 0 && now() - since < SECONDS_AWAKE)
+        continue;
+    child->rests = count < 0 ? child->next_rests : 0;
+    child->next_rests =
+        count < 0 ? MIN(2 * child->next_rests + 1, MOST_RESTS) : child->next_rests / 2;
+    return count;
+}
+
+static void receive(Child *child, double since) {
+    char *room = buffer_room(&child->received, READ_BYTES);
+    ssize_t count = read_awake(child, room, since);
+    while (count < 0) {
+        await(child, (struct pollfd){child->from, POLLIN, 0}, since);
+        count = read(child->from, room, READ_BYTES);
+    }
     child->received.length += (size_t)count;
     int status = 0;
     if (count == 0 && ends_within(child, GRACE, &status))

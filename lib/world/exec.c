@@ -27,11 +27,8 @@ static Words next_line(Child *child) {
 
 // Empty at the end of the line.
 static Text next_word(Words *words) {
-    Text word = {words->rest.bytes, 0};
-    while (word.length < words->rest.length && word.bytes[word.length] != ' ' &&
-           word.bytes[word.length] != '\t')
-        word.length++;
-    words->rest = text_trim(text_from(words->rest, word.length));
+    Text word = text_word(&words->rest);
+    words->rest = text_trim(words->rest);
     return word;
 }
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { CORNERS = 4, NEIGHBOURS = 16 };
+enum { CORNERS = 4, NEAREST = 4, NEIGHBOURS = 16 };
 
 static uint32_t root_of(uint32_t *parent, uint32_t node) {
     while (parent[node] != node)
@@ -14,13 +14,15 @@ static uint32_t root_of(uint32_t *parent, uint32_t node) {
 }
 
 // A root is the lowest node of its set, so a set that has a probe has one for its root.
-static void join_if_clear(Rooms *rooms, uint32_t a, Point at_a, uint32_t b, Point at_b) {
+static bool join_if_clear(Rooms *rooms, uint32_t a, Point at_a, uint32_t b, Point at_b) {
     if (rooms->room[a] == NONE || rooms->room[b] == NONE)
-        return;
+        return false;
     a = root_of(rooms->room, a);
     b = root_of(rooms->room, b);
-    if (a != b && segments_clear(rooms->segments, at_a, at_b))
-        rooms->room[MAX(a, b)] = MIN(a, b);
+    if (a != b && !segments_clear(rooms->segments, at_a, at_b))
+        return false;
+    rooms->room[MAX(a, b)] = MIN(a, b);
+    return true;
 }
 
 Point rooms_probe(const Rooms *rooms, size_t probe) {
@@ -29,8 +31,10 @@ Point rooms_probe(const Rooms *rooms, size_t probe) {
     return advanced(rooms->segments->bounds.low, offset, rooms->spacing);
 }
 
-// One of the four by four probes around a point, or of those nearest to that within the lattice.
-static uint32_t neighbour(const Rooms *rooms, Point point, int which) {
+// One of the four by four probes around a point, with the inner ones first; or else the nearest to
+// that within the lattice.
+static uint32_t neighbour(const Rooms *rooms, Point point, int rank) {
+    int which = (const int[NEIGHBOURS]){5, 6, 9, 10, 1, 2, 4, 7, 8, 11, 13, 14, 0, 3, 12, 15}[rank];
     Point offset = advanced(point, rooms->segments->bounds.low, -1);
     int64_t column = (int64_t)(offset.x / rooms->spacing + 0.5) + which % 4 - 2;
     int64_t row = (int64_t)(offset.y / rooms->spacing + 0.5) + which / 4 - 2;
@@ -53,9 +57,11 @@ static void walk_round(Rooms *rooms, const Wall *wall, uint32_t first_node) {
     for (uint32_t i = 0; i < CORNERS; i++) {
         uint32_t next = (i + 1) % CORNERS;
         join_if_clear(rooms, first_node + i, corners[i], first_node + next, corners[next]);
-        for (int which = 0; which < NEIGHBOURS; which++) {
-            uint32_t probe = neighbour(rooms, corners[i], which);
-            join_if_clear(rooms, first_node + i, corners[i], probe, rooms_probe(rooms, probe));
+        bool joined = false;
+        for (int rank = 0; rank < (joined ? NEAREST : NEIGHBOURS); rank++) {
+            uint32_t probe = neighbour(rooms, corners[i], rank);
+            joined |=
+                join_if_clear(rooms, first_node + i, corners[i], probe, rooms_probe(rooms, probe));
         }
     }
 }
@@ -84,8 +90,8 @@ Rooms rooms_find(const Segments *segments, double spacing) {
 }
 
 uint32_t rooms_at(const Rooms *rooms, Point point) {
-    for (int which = 0; which < NEIGHBOURS; which++) {
-        uint32_t probe = neighbour(rooms, point, which);
+    for (int rank = 0; rank < NEIGHBOURS; rank++) {
+        uint32_t probe = neighbour(rooms, point, rank);
         if (rooms->room[probe] != NONE &&
             segments_clear(rooms->segments, point, rooms_probe(rooms, probe)))
             return rooms->room[probe];

@@ -38,7 +38,7 @@ typedef struct {
 Rectangle segments_bounds(const Segment *segments, size_t count);
 
 // The segments have some length, and their bounds some area. `reach` is the length of a usual move.
-Segments segments_build(const Segment *segments, size_t count, double reach);
+Segments segments_build(const Segment *list, size_t count, double reach);
 void segments_free(Segments *segments);
 
 // Moves a walker, reflecting it as often as it takes. False if that is over a million times.

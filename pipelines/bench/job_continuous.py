@@ -24,7 +24,9 @@ BRIDGE = Path(__file__).resolve().parents[1] / "gym" / "bridge.py"
 
 def load_walls(bench: Bench) -> NDArray[np.bool_]:
     """[square, side], for the sides left, right, down and up."""
-    table = pl.read_csv(io.StringIO(bench.shell("explore gridworld:slip=0 --cover-pairs --emit counts")))
+    table = pl.read_csv(
+        io.StringIO(bench.shell("explore gridworld:slip=0 --cover-pairs --emit counts"))
+    )
     walls = np.zeros((SIDE * SIDE, 4), np.bool_)
     for state, action, to in table.select("state", "action", "next_state").iter_rows():
         walls[state - 1, ["left", "right", "down", "up"].index(action)] = state == to
@@ -42,12 +44,12 @@ def ziggurat_edges() -> NDArray[np.float64]:
 EDGES = ziggurat_edges()
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@numba.njit(inline="always")
 def signed_unit(bits: Any) -> Any:
     return np.int64(bits) * 2.0**-63
 
 
-@numba.njit  # type: ignore[untyped-decorator]
+@numba.njit
 def normal_at_edge(seed: Any, layer: int, x: float) -> tuple[Any, float]:
     while abs(x) >= EDGES[layer + 1]:
         seed, bits = split_mix(seed)
@@ -67,7 +69,7 @@ def normal_at_edge(seed: Any, layer: int, x: float) -> tuple[Any, float]:
     return seed, x
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@numba.njit(inline="always")
 def normal(seed: Any) -> tuple[Any, float]:
     """Marsaglia and Tsang's ziggurat, several times faster than numba's own."""
     seed, bits = split_mix(seed)
@@ -78,7 +80,7 @@ def normal(seed: Any) -> tuple[Any, float]:
     return seed, x
 
 
-@numba.njit(parallel=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@numba.njit(parallel=True, fastmath=True, error_model="numpy")
 def ras_returns(walls: Any, trials: int, steps: int) -> Any:
     returns = np.zeros(trials)
     for trial in numba.prange(trials):
@@ -148,9 +150,13 @@ def reals(bench: Bench) -> None:
         getattr(pl.col(columns), name)().name.suffix(f" {name}")
         for name in ("mean", "var", "min", "max")
     )
-    read = bench.peer(partial(reading.collect, engine="streaming"))
+    read = bench.peer(lambda: reading.collect(engine="streaming"))
     for row, column in enumerate(columns):
-        for ours_name, name, error in (("mean", "mean", 1e-9), ("min", "min", 0), ("max", "max", 0)):
+        for ours_name, name, error in (
+            ("mean", "mean", 1e-9),
+            ("min", "min", 0),
+            ("max", "max", 0),
+        ):
             theirs = read.result[f"{column} {name}"].item()
             agree(f"{name} of {column}", field_of(ours.result, ours_name, row), theirs, error)
     bench.row("read and summarise those reals", ours, "polars", read, 1)
@@ -180,5 +186,9 @@ def bridge(bench: Bench, name: str, count: int) -> None:
 def run(bench: Bench) -> None:
     steps(bench)
     reals(bench)
-    for name, count in (("FrozenLake-v1", 200_000), ("CartPole-v1", 100_000), ("Pendulum-v1", 50_000)):
+    for name, count in (
+        ("FrozenLake-v1", 200_000),
+        ("CartPole-v1", 100_000),
+        ("Pendulum-v1", 50_000),
+    ):
         bridge(bench, name, count)

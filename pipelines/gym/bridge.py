@@ -22,7 +22,9 @@ from gymnasium import spaces
 
 MOST_LABELS = 1 << 16  # a product of discrete spaces with more values is served as a box
 UNBOUNDED = 1e30  # environments often write the largest float32 for infinity
-LOOKS_BEFORE_SLEEP = 20  # waking from sleep takes longer than wander's answer
+LOOKS_BEFORE_SLEEP = int(
+    os.environ.get("LOOKS", 0)
+)  # waking from sleep takes longer than wander's answer
 
 Space = spaces.Space[Any]
 
@@ -154,7 +156,6 @@ def requests(descriptor: int) -> Iterator[bytes]:
         for _ in range(LOOKS_BEFORE_SLEEP):
             if waiting.poll(0):
                 break
-            os.sched_yield()
         if not (received := os.read(descriptor, 400)):
             return
         *lines, unfinished = (unfinished + received).split(b"\n")

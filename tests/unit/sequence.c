@@ -144,6 +144,17 @@ static void both_methods_agree(void) {
     free(points), free(sobol);
 }
 
+// Too many points for the search to finish, so these bounds are the grid's.
+static void bounds_hold_the_truth(void) {
+    enum { COUNT = 30000 };
+    Sequence *halton = sequence_parse("halton:bases=29+31");
+    double *points = first_points(halton, 0, 0, COUNT);
+    double exact = star_discrepancy(points, COUNT, 2).low;
+    Discrepancy bracket = bracket_discrepancy(points, COUNT, 2);
+    CHECK(bracket.low < exact + 1e-12 && exact <= bracket.high && bracket.high < exact + 4e-4);
+    free(points), free(halton);
+}
+
 int main(void) {
     sobol_is_a_net();
     sobol_directions_are_gsls();
@@ -160,4 +171,5 @@ int main(void) {
         discrepancy_is_exact(4, 10, ties);
     }
     both_methods_agree();
+    bounds_hold_the_truth();
 }
