@@ -78,28 +78,32 @@ VECTORISED static void add_weighted(double *y, double weight, const double *x, s
         y[i] += weight * x[i];
 }
 
-VECTORISED static double dot(const double *x, const double *y, size_t count) {
-    Lanes sums = {0};
+// Sums run in four parts, so that each addition need not wait for the one before. `y` moves on by
+// `stride`, 0 or 1, for each entry.
+static inline __attribute__((always_inline)) double sum_products(const double *x, const double *y,
+                                                                 size_t stride, size_t count) {
+    Lanes sums[4] = {0};
     size_t i = 0;
+    while (i + COUNT_OF(sums) * LANES <= count)
+#pragma GCC unroll 4
+        for (size_t k = 0; k < COUNT_OF(sums); k++, i += LANES)
+            sums[k] += *(const Lanes *)(x + i) * *(const Lanes *)(y + i * stride);
     for (; i + LANES <= count; i += LANES)
-        sums += *(const Lanes *)(x + i) * *(const Lanes *)(y + i);
-    double sum = LANES_SUM(sums);
+        sums[0] += *(const Lanes *)(x + i) * *(const Lanes *)(y + i * stride);
+    Lanes all = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    double sum = (all[0] + all[1]) + (all[2] + all[3]);
     for (; i < count; i++)
-        sum += x[i] * y[i];
+        sum += x[i] * y[i * stride];
     return sum;
 }
 
+VECTORISED static double dot(const double *x, const double *y, size_t count) {
+    return sum_products(x, y, 1, count);
+}
+
 VECTORISED static double total(const double *x, size_t count) {
-    Lanes even = {0}, odd = {0};
-    size_t i = 0;
-    for (; i + 2 * LANES <= count; i += 2 * LANES) {
-        even += *(const Lanes *)(x + i);
-        odd += *(const Lanes *)(x + i + LANES);
-    }
-    double sum = LANES_SUM(even) + LANES_SUM(odd);
-    for (; i < count; i++)
-        sum += x[i];
-    return sum;
+    static const double ones[LANES] = {1, 1, 1, 1};
+    return sum_products(x, ones, 0, count);
 }
 
 void dense_add_weighted(double *y, double weight, const double *x, size_t count) {

@@ -66,6 +66,7 @@ static void list_targets(Inquiry *inquiry) {
 static void release_world(Inquiry *inquiry) {
     if (inquiry->model)
         inquiry->model->states = (Labels){0};
+    map_free(&inquiry->states.ids); // names are only written from here on
     model_free(inquiry->model);
     policy_free(inquiry->policy);
     inquiry->model = NULL;

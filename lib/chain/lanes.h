@@ -10,8 +10,6 @@ enum { LANES = 4 };
 // May lie at any double's address.
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
 
-#define LANES_SUM(lanes) (((lanes)[0] + (lanes)[1]) + ((lanes)[2] + (lanes)[3]))
-
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
 #define __SANITIZE_THREAD__ 1 // NOLINT: gcc's name for it

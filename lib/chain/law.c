@@ -11,6 +11,8 @@
 
 #include <stdio.h>
 
+enum { LOOK_AHEAD = 16 };
+
 typedef struct {
     const Walk *walk;
     Solver *solver;
@@ -111,12 +113,17 @@ static Wide *next_moment(const Analysis *analysis) {
     const Walk *walk = analysis->walk;
     const Chain *chain = &walk->chain;
     const Wide *delay = analysis->delay;
+    uint32_t edges = chain->first[chain->count];
     Wide *moment = NEW(Wide, chain->count);
     for (uint32_t node = 0; node < chain->count; node++) {
         double lost = (double)!walk->instant[node] - analysis->fewest[node];
         Wide sum = wide_of(walk->fate[FATE_HIT][node] * lost); // here e is 0 or 1
         for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++) {
             uint32_t next = chain->next[edge];
+            uint32_t ahead = chain->next[MIN(edge + LOOK_AHEAD, edges - 1)];
+            __builtin_prefetch(&analysis->fewest[ahead]);
+            if (delay)
+                __builtin_prefetch(&delay[ahead]);
             double e = lost + analysis->fewest[next];
             Wide term = hit_from(analysis, next);
             if (delay)
@@ -218,8 +225,16 @@ static void settle_mixed_classes(const Analysis *analysis, Wide *reward) {
     free(share);
 }
 
+static bool is_all_zero(const double *numbers, size_t count) {
+    while (count && numbers[count - 1] == 0)
+        count--;
+    return count == 0;
+}
+
 static void find_rewards(const Analysis *analysis, Outlook *outlooks) {
     const Walk *walk = analysis->walk;
+    if (is_all_zero(walk->reward, walk->chain.count))
+        return;
     Wide *reward = NEW(Wide, walk->chain.count);
     for (uint32_t node = 0; node < walk->chain.count; node++)
         reward[node] = wide_of(walk->reward[node]);
@@ -233,13 +248,10 @@ static void find_rewards(const Analysis *analysis, Outlook *outlooks) {
 // The chance of leaving a chain that also ends at the first step that the policy does not choose.
 static void find_uncovered(const Walk *walk, Outlook *outlooks) {
     const Chain *whole = &walk->chain;
-    uint32_t node = 0;
-    while (node < whole->count && walk->uncovered[node] == 0)
-        node++;
-    if (node == whole->count)
+    if (is_all_zero(walk->uncovered, whole->count))
         return;
     Chain chain = chain_new(whole->count, whole->first[whole->count]);
-    for (uint32_t size = node = 0; node < whole->count; chain.first[++node] = size) {
+    for (uint32_t node = 0, size = 0; node < whole->count; chain.first[++node] = size) {
         double kept = 1 - walk->uncovered[node];
         chain.exit[node] = walk->uncovered[node] + kept * whole->exit[node];
         for (uint32_t edge = whole->first[node]; kept > 0 && edge < whole->first[node + 1];

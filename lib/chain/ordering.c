@@ -9,7 +9,7 @@
 #include <math.h>
 #include <suitesparse/camd.h>
 
-enum { CUT_ROUNDS = 7, SMALLEST_CUT_PART = 500, WORK_PER_EDGE_WORTH_CUTTING = 1000 };
+enum { CUT_ROUNDS = 8, SMALLEST_CUT_PART = 500, SMALLEST_CUT_GRAPH = 150000 };
 
 // Nodes of a lower `stage` come first; null leaves all free.
 static Ordering minimum_degree(Graph graph, const int *stage) {
@@ -111,12 +111,16 @@ static Ordering dissect(Graph graph) {
     return ordering;
 }
 
+// A tree has two edges a node, and needs no cuts. A well cut square mesh takes 10 n^1.5
+// multiplications, so an order that comes near that is not worth bettering.
 Ordering ordering_of(Graph graph) {
-    Ordering plain = minimum_degree(graph, NULL);
-    if (graph.count < SMALLEST_CUT_PART ||
-        plain.work < (double)WORK_PER_EDGE_WORTH_CUTTING * graph.first[graph.count])
-        return plain;
+    double count = graph.count;
+    if (count < SMALLEST_CUT_GRAPH || graph.first[graph.count] < 3 * count)
+        return minimum_degree(graph, NULL);
     Ordering cut = dissect(graph);
+    if (cut.work < 15 * count * sqrt(count))
+        return cut;
+    Ordering plain = minimum_degree(graph, NULL);
     free(cut.work < plain.work ? plain.order : cut.order);
     return cut.work < plain.work ? cut : plain;
 }

@@ -68,16 +68,31 @@ static void fill_slice(Slicer *slicer, const Slice *slice, const uint32_t *first
             *(slicer->diagonals + slicer->rows.next[edge] - row) = (Diagonal){0};
 }
 
+// A regular mesh repeats its weights, and those that are stored once stay in the cache.
+static void share_weights(Slicer *slicer, Slice *slice) {
+    size_t count = slicer->weight_count - slice->weights_at;
+    const double *own = slicer->made.weights + slice->weights_at;
+    if (count <= slice->weights_at && memcmp(own - count, own, count * sizeof *own) == 0) {
+        slice->weights_at -= count;
+        slicer->weight_count -= count;
+    }
+}
+
 Slices slices_of(Graph rows, const double *weight) {
     Diagonal *diagonals = NEW(Diagonal, (size_t)rows.count + SLICE);
     uint32_t count = (rows.count + SLICE - 1) / SLICE;
-    Slicer slicer = {rows, weight, diagonals + SLICE, .made = {count, .slices = NEW(Slice, count)}};
+    Slicer slicer = {
+        rows, weight, diagonals + SLICE,
+        .made = {count, .slices = NEW(Slice, count), .terms_before = NEW(size_t, count + 1)}};
     for (uint32_t i = 0; i < count; i++) {
         Slice *slice = &slicer.made.slices[i];
         *slice = (Slice){.weights_at = slicer.weight_count, .columns_at = slicer.column_count};
         uint32_t height = MIN(rows.count - i * SLICE, SLICE);
         plan_slice(&slicer, slice, rows.first + i * SLICE, height);
         fill_slice(&slicer, slice, rows.first + i * SLICE, height);
+        share_weights(&slicer, slice);
+        slicer.made.terms_before[i + 1] =
+            slicer.made.terms_before[i] + slice->runs + slice->scatters;
     }
     free(diagonals);
     return slicer.made;
@@ -87,14 +102,16 @@ void slices_free(Slices *slices) {
     free(slices->slices);
     free(slices->weights);
     free(slices->columns);
+    free(slices->terms_before);
 }
 
 VECTORISED static void multiply(const Slices *slices, uint32_t begin, uint32_t end, const double *x,
                                 double *y) {
     const Slice *slice = slices->slices + begin, *last = slices->slices + end;
-    const Lanes *weight = (const Lanes *)(slices->weights + slice->weights_at);
+    const double *weights = slices->weights;
     const int32_t *at = slices->columns + slice->columns_at;
     for (Lanes *out = (Lanes *)(y + (size_t)begin * SLICE); slice < last; slice++, out += 2) {
+        const Lanes *weight = (const Lanes *)(weights + slice->weights_at);
         Lanes upper = {0}, lower = {0};
         for (uint32_t left = slice->runs; left; left--, weight += 2, at++) {
             upper += weight[0] * *(const Lanes *)(x + *at);

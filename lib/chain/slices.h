@@ -7,7 +7,8 @@
 enum { SLICE = 8 };
 
 typedef struct {
-    size_t weights_at, columns_at;
+    size_t weights_at; // slices in a row may share them
+    size_t columns_at;
     uint32_t runs, scatters; // terms with one column index, then terms with one for each row
 } Slice;
 
@@ -16,6 +17,7 @@ typedef struct {
     Slice *slices;
     double *weights;
     int32_t *columns;
+    size_t *terms_before; // count + 1
 } Slices;
 
 // Row i has weight[e] in column rows.next[e]. Weights of 0 are left out.

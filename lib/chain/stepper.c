@@ -139,13 +139,9 @@ static void step_stretch(void *context, size_t index, size_t worker) {
 
 static void count_work(Stepper *stepper, Span span) {
     stepper->steps++;
-    stepper->work += STEP_WORK + stepper->restart_count;
-    if (span.begin < span.end) {
-        const Slice *first = &stepper->matrix.slices[span.begin];
-        const Slice *last = &stepper->matrix.slices[span.end - 1];
-        stepper->work += (double)(last->weights_at - first->weights_at) +
-                         ((double)last->runs + last->scatters + (span.end - span.begin)) * SLICE;
-    }
+    const size_t *before = stepper->matrix.terms_before;
+    size_t terms = span.begin < span.end ? before[span.end] - before[span.begin] : 0;
+    stepper->work += (double)(STEP_WORK + stepper->restart_count + terms * SLICE);
     if (stepper->work > stepper->reported + WORK_PER_REPORT) {
         stepper->reported = stepper->work;
         progress_report((Progress){"stepping", "steps", stepper->steps, 0, 0});

@@ -16,6 +16,8 @@ enum {
     MOST_ROUND_ACTIONS = 10000,
 };
 
+enum { LOOK_AHEAD = 4 };
+
 // Where a move leads: a node, or one of these. A start in an ending is DRAW_AGAIN.
 #define FATED(fate) (NONE - 1 - (fate))
 #define DRAW_AGAIN NONE
@@ -163,6 +165,8 @@ static void take_pair(Product *product, uint32_t node, uint32_t memory, uint32_t
                       double weight) {
     const Model *model = product->question.model;
     double reward = 0;
+    for (uint32_t i = model->first_outcome[pair]; i < model->first_outcome[pair + 1]; i++)
+        __builtin_prefetch(&product->blank_nodes[model->next[i]]);
     for (uint32_t i = model->first_outcome[pair]; i < model->first_outcome[pair + 1]; i++) {
         double probability = MAX(weight * model->probability[i], DBL_TRUE_MIN);
         add_move(product, node, follow(product, memory, i), probability);
@@ -199,6 +203,24 @@ static void expand_step(Product *product, uint32_t node) {
                       pair, weights[pair - first_pair]);
 }
 
+// The states in the queue lie anywhere in the model, so each link to their rows is fetched ahead.
+static void fetch_ahead(const Product *product, uint32_t node) {
+    const Model *model = product->question.model;
+    if (node + 3 * LOOK_AHEAD >= product->walk.chain.count)
+        return;
+    uint32_t states[4];
+    for (int i = 0; i < 4; i++)
+        states[i] = MIN(product->nodes[node + i * LOOK_AHEAD].state, model->state_count);
+    __builtin_prefetch(&model->first_pair[states[3]]);
+    __builtin_prefetch(&model->first_outcome[model->first_pair[states[2]]]);
+    __builtin_prefetch(&product->question.policy->weight[model->first_pair[states[2]]]);
+    uint32_t outcome = model->first_outcome[model->first_pair[states[1]]];
+    __builtin_prefetch(&model->next[outcome]);
+    __builtin_prefetch(&model->probability[outcome]);
+    __builtin_prefetch(&model->reward[outcome]);
+    __builtin_prefetch(&model->done[outcome]);
+}
+
 // Arrays are sized for the most nodes there can be. Pages that stay zero cost nothing.
 static Product explore_product(Question question, const bool *to_see) {
     const Model *model = question.model;
@@ -220,6 +242,7 @@ static Product explore_product(Question question, const bool *to_see) {
     Chain *chain = &product.walk.chain;
     chain->count = entries;
     for (uint32_t node = 0; node < chain->count; node++) {
+        fetch_ahead(&product, node);
         if (node < entries || product.nodes[node].state == RESTARTING)
             expand_start(&product, node);
         else
