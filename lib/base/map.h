@@ -7,6 +7,8 @@
 // No state, action, pair, row or label.
 #define NONE UINT32_MAX
 
+enum { SMALL_MAP = 1 << 12 };
+
 typedef struct __attribute__((packed, aligned(4))) {
     uint64_t key;
     uint32_t id; // NONE in a free slot
@@ -41,7 +43,8 @@ static inline uint32_t map_find(const Map *map, uint64_t key) {
 
 // Returns the key's id, after giving it `fresh` if it had none.
 static inline uint32_t map_intern(Map *map, uint64_t key, uint32_t fresh) {
-    if (2 * map->count >= map->capacity)
+    // A small map is kept sparse, since each collision costs a mispredicted branch.
+    if ((map->capacity < SMALL_MAP ? 8 : 2) * map->count >= map->capacity)
         map_grow(map);
     MapSlot *slot = map_probe(map, key);
     if (slot->id == NONE) {

@@ -7,7 +7,7 @@
 #include "stream/dialect.h"
 #include "stream/records.h"
 
-enum { BLOCK_BYTES = 512 << 10 };
+enum { BLOCK_BYTES = 256 << 10 };
 
 struct Reader {
     Dialect dialect; // of the first file

@@ -34,7 +34,7 @@ void counts_expect(const Counts *counts, const Step *later, const Step *sooner) 
         return;
     __builtin_prefetch(&counts->builder.rows[row]);
     __builtin_prefetch(&counts->builder.rows[row].weight);
-    for (size_t i = 0; i < detail_width(counts) && (counts->folds || later->reward != 0); i += 8)
+    for (size_t i = 0; i < detail_width(counts) && (counts->folds || sooner->reward != 0); i += 8)
         __builtin_prefetch(counts->details + row * detail_width(counts) + i);
 }
 

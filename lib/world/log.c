@@ -7,7 +7,7 @@
 enum { BLOCK_STEPS = 64 };
 
 // Counts of more transitions than this outgrow the cache, and are fetched some rows ahead.
-enum { CACHED_ROWS = 1 << 13, LOOK_AHEAD = 8 };
+enum { CACHED_ROWS = 1 << 10, LOOK_AHEAD = 8 };
 
 // What has been seen of a state.
 enum { LEFT = 1, ENTERED_UNDONE = 2, ENTERED_TRUNCATED = 4, BROKEN_AFTER = 8 };

@@ -11,9 +11,9 @@ typedef struct {
     double weight, start;
     uint32_t state, action, next; // for the caller to number
     int16_t last_digit;           // of a probability
-    bool done : 1, truncated : 1;
-    bool lacks_state : 1, lacks_action : 1, lacks_next : 1;
-    bool next_may_be_missing : 1; // spelt like NA, and taken as a label for now
+    bool done, truncated;
+    bool lacks_state, lacks_action, lacks_next;
+    bool next_may_be_missing; // spelt like NA, and taken as a label for now
 } Step;
 
 // Refuses what is missing, unless the rule or the row's place in a table may excuse it.
