@@ -6,8 +6,8 @@ WORLD = gridworld
 ## the strategies to compare, separated by spaces
 STRATEGIES = ras ldas frontier e3 qlearning
 ## trials of each strategy
-TRIALS = 40
-## the longest log (500 for each state-action pair, from 20,000 to 1,000,000)
+TRIALS = 30
+## the longest log (200 for each state-action pair, from 20,000 to 1,000,000)
 STEPS =
 ## truncate each episode after this many steps
 EPISODE_STEPS =

@@ -9,7 +9,7 @@ BEGIN {
 
     last = ENVIRON["STEPS"] + 0
     if (!last) {
-        last = 500 * size["pairs"]
+        last = 200 * size["pairs"]
         last = last < 2e4 ? 2e4 : last > 1e6 ? 1e6 : last
     }
     first = (size["pairs"] < last ? size["pairs"] : last) / 10
