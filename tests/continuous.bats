@@ -65,6 +65,12 @@ polygon() {
     done
 }
 
+@test "a log holds the same walks that a table of trials sums up" {
+    walks=(gridworld-continuous --trials 40 --steps 1000 --episode-steps 700)
+    diff <(explore "${walks[@]}" --emit trials | tail -n +2 | cut -d, -f5) \
+        <(explore "${walks[@]}" | awk -F, 'NR > 1 { sum += $9 } NR % 1000 == 1 && NR > 1 { print sum; sum = 0 }')
+}
+
 @test "a sealed part of a drawing is neither entered nor waited for" {
     rows '+-+-+-+' '|   | |' '+ +-+-+' '| |   |' '+-+-+-+' >sealed.maze
     run explore walls:file=sealed.maze --cover --emit trials

@@ -66,6 +66,12 @@ assert_all_gone() {
     assert_equal "$(awk -F, 'NR > 1 { print int((NR - 2) / 14), $52, $53 }' log | sort -u | wc -l)" 140
 }
 
+@test "ldas roams a box that is far wider than its steps" {
+    simulator 'box x -1e6 1e6' 'labels -1 1' 'echo $((at = 500))' 'echo $((at += words)) 0 0 0'
+    explore "$WORLD" --steps 2000 >log
+    assert [ "$(cut -d, -f3 log | sort -u | wc -l)" -gt 25 ]
+}
+
 @test "e3 learns in a simulator" {
     simulator 'count 2' 'labels stay pay' 'echo 0' '[ "$words" = pay ] && echo 1 1 0 0 || echo 0 0 0 0'
     run e3 "$WORLD" --known 2 --steps 200 --emit trials

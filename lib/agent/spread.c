@@ -4,15 +4,20 @@
 #include "base/error.h"
 #include "sequence/sequence.h"
 #include "world/cells.h"
+#include "world/gauge.h"
+
+// A gauge may find a new cell at every step. Past this many, their visits are forgotten.
+enum { MOST_GAUGED_CELLS = 1 << 18 };
 
 typedef struct {
     const Space *actions;
-    Partition *partition;
-    Sequence *sequence; // null if actions are labels
+    Partition *partition; // null if each trial gauges its own cells
+    Sequence *sequence;   // null if actions are labels
 } Plan;
 
 typedef struct {
     Plan plan;
+    Gauge *gauge;
     CellVisits visits;
     uint64_t key; // of the trial, from which each cell has its own
 } Agent;
@@ -45,12 +50,25 @@ static void stretch(const Space *actions, bool vertices, double *points, size_t 
     }
 }
 
+static uint64_t gauged_cell(Agent *agent, const double *state) {
+    if (gauge_observe(agent->gauge, state) || agent->visits.ids.count == MOST_GAUGED_CELLS) {
+        cell_visits_clear(&agent->visits);
+        agent->key = mix_bits(agent->key + 1);
+    }
+    return gauge_cell(agent->gauge);
+}
+
 static void choose_in_cell(void *const *agents, Random *randoms, Lanes *lanes, uint32_t live) {
     (void)randoms;
     const Plan *plan = &((const Agent *)agents[0])->plan;
     size_t count = lanes_spanned(live, 1);
     uint64_t cells[MOST_LANES];
-    partition_cells(plan->partition, lanes->state, count, cells);
+    if (plan->partition)
+        partition_cells(plan->partition, lanes->state, count, cells);
+    else
+        for (size_t lane = 0; lane < count; lane++)
+            cells[lane] =
+                gauged_cell(agents[lane], lanes->state + lane * lanes->simulator->states.width);
     Draw draws[MOST_LANES];
     for (size_t lane = 0; lane < count; lane++) {
         Agent *agent = agents[lane];
@@ -68,20 +86,26 @@ static void choose_in_cell(void *const *agents, Random *randoms, Lanes *lanes, u
 }
 
 static void *create(const void *configured, const Setting *setting) {
-    (void)setting;
     const Plan *plan = configured;
-    Agent agent = {.plan = *plan, .visits = cell_visits_new(plan->partition)};
+    Agent agent = {
+        .plan = *plan,
+        .gauge = plan->partition ? NULL : gauge_new(setting->simulator->states.width),
+        .visits = cell_visits_new(plan->partition ? plan->partition->count : INFINITY),
+    };
     return COPY(&agent, 1);
 }
 
 static void destroy(void *agent) {
     cell_visits_free(&((Agent *)agent)->visits);
+    free(((Agent *)agent)->gauge);
     free(agent);
 }
 
 static void reset(void *memory, Random *random) {
     Agent *agent = memory;
     cell_visits_clear(&agent->visits);
+    if (agent->gauge)
+        gauge_reset(agent->gauge);
     agent->key = random_bits(random);
 }
 
@@ -103,7 +127,9 @@ static Plan *plan_with(Spec spec, const Setting *setting, Sequence *sequence) {
     double grain = sequence && !sequence->randomised ? states->reach : states->reach / 2;
     Plan plan = {
         .actions = &setting->simulator->actions,
-        .partition = partition_new(states, per_axis, grain),
+        .partition = states->kind != SPACE_BOX || chosen || grain
+                         ? partition_new(states, per_axis, grain)
+                         : NULL,
         .sequence = sequence,
     };
     return COPY(&plan, 1);

@@ -55,7 +55,8 @@ static double scrambled_inverse(uint64_t base, uint64_t key, uint64_t n) {
         zeros = zeros * (double)base - (double)digit;
         key = mix_bits(key);
         if (n % base) {
-            digit = (digit + 1 + shuffle_draw(base - 1, key, n % base - 1)) % base;
+            digit += base == 2 ? 1 : 1 + shuffle_draw(base - 1, key, n % base - 1);
+            digit -= digit < base ? 0 : base;
             key += n % base;
             zeros = random_unit(&(Random){key});
         }

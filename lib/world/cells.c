@@ -2,16 +2,7 @@
 
 #include "base/error.h"
 
-// A cell evens out its actions only if it is visited again, so more axes get fewer cells each.
-enum { USUAL_PER_AXIS = 10, USUAL_TOTAL = 4096 };
 enum { MOST_DENSE_CELLS = 4096 };
-
-static double usual_cells(const Space *states, size_t i, double grain) {
-    if (grain)
-        return fmax(round((states->high[i] - states->low[i]) / grain), 1);
-    double share = floor(pow(USUAL_TOTAL + 0.5, 1 / (double)states->width));
-    return fmin(fmax(share, 2), USUAL_PER_AXIS);
-}
 
 static Axis cut_axis(double low, double high, double cells) {
     Axis axis = {.origin = low, .last = cells - 1};
@@ -35,8 +26,8 @@ static Axis axis_of(const Space *states, size_t i, uint64_t per_axis, double gra
         return (Axis){.scale = 1, .last = states->names.count - 1};
     if (states->kind == SPACE_BITS)
         return (Axis){.scale = 1, .last = 1};
-    return cut_axis(states->low[i], states->high[i],
-                    per_axis ? (double)per_axis : usual_cells(states, i, grain));
+    double low = states->low[i], high = states->high[i];
+    return cut_axis(low, high, per_axis ? (double)per_axis : fmax(round((high - low) / grain), 1));
 }
 
 Partition *partition_new(const Space *states, uint64_t per_axis, double grain) {
@@ -73,10 +64,10 @@ void partition_cells(const Partition *partition, const double *states, size_t co
     }
 }
 
-CellVisits cell_visits_new(const Partition *partition) {
-    if (partition->count > MOST_DENSE_CELLS)
+CellVisits cell_visits_new(double cells) {
+    if (cells > MOST_DENSE_CELLS)
         return (CellVisits){.sparse = true};
-    size_t count = (size_t)partition->count;
+    size_t count = (size_t)cells;
     return (CellVisits){.counts = NEW(uint64_t, count), .capacity = count};
 }
 

@@ -20,8 +20,8 @@ typedef struct {
     Axis axes[];
 } Partition;
 
-// Labels are cells already, and a bit makes two. A box gets `per_axis` cells along each axis; if
-// that is 0, cells about `grain` wide; if that is 0 too, a number that suits its dimension.
+// Labels are cells already, and a bit makes two. A box gets `per_axis` cells along each axis, or if
+// that is 0, cells about `grain` wide.
 Partition *partition_new(const Space *states, uint64_t per_axis, double grain);
 
 // The cell of each of `count` states. Cells are numbered from 0 if that fits 63 bits, and otherwise
@@ -37,7 +37,7 @@ typedef struct {
     size_t capacity;
 } CellVisits;
 
-CellVisits cell_visits_new(const Partition *partition);
+CellVisits cell_visits_new(double cells); // how many there are, which may be infinite
 void cell_visits_clear(CellVisits *visits);
 void cell_visits_free(CellVisits *visits);
 uint32_t cell_visits_id(CellVisits *visits, uint64_t cell);

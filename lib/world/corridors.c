@@ -137,9 +137,7 @@ static Point start_of(const Simulator *simulator, const double *start) {
 static void reset(Lanes *lanes, size_t lane, const double *start) {
     const Corridors *world = lanes->simulator->world;
     Point at = start_of(lanes->simulator, start);
-    lanes->state[2 * lane] = at.x;
-    lanes->state[2 * lane + 1] = at.y;
-    lanes->region[lane] = square_of(&world->maze, at);
+    walker_reset(lanes, lane, at, square_of(&world->maze, at));
 }
 
 static void mark_reachable(const Simulator *simulator, const double *start, bool *regions) {

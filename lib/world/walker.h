@@ -26,10 +26,10 @@ typedef struct {
     float x[MOST_LANES], y[MOST_LANES];
 } Jitter;
 
-static inline void draw_jitter(Lanes *lanes, uint32_t live, Jitter *jitter) {
-    _Static_assert(MOST_LANES == MOST_NOISE_GROUPS * NOISE_GROUP, "noise must cover every lane");
-    draw_normals(lanes->noise, lanes_spanned(live, NOISE_GROUP), jitter->x, jitter->y);
-}
+void draw_jitter(Lanes *lanes, uint32_t live, Jitter *jitter);
+
+// Puts the lane's walker at a start.
+void walker_reset(Lanes *lanes, size_t lane, Point at, uint32_t region);
 
 static inline Point walker_move(const Walker *walker, const Lanes *lanes, const Jitter *jitter,
                                 size_t lane) {

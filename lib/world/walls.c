@@ -24,12 +24,6 @@ static uint32_t region_of(const Walls *walls, Point at) {
     return MIN(row, walls->rows - 1) * walls->columns + MIN(column, walls->columns - 1);
 }
 
-static void place(Lanes *lanes, size_t lane, Point at) {
-    lanes->state[2 * lane] = at.x;
-    lanes->state[2 * lane + 1] = at.y;
-    lanes->region[lane] = region_of(lanes->simulator->world, at);
-}
-
 static Point start_of(const Simulator *simulator, const double *start) {
     const Walls *walls = simulator->world;
     Point at = start ? (Point){start[0], start[1]} : walls->walker.start;
@@ -39,7 +33,8 @@ static Point start_of(const Simulator *simulator, const double *start) {
 }
 
 static void reset(Lanes *lanes, size_t lane, const double *start) {
-    place(lanes, lane, start_of(lanes->simulator, start));
+    Point at = start_of(lanes->simulator, start);
+    walker_reset(lanes, lane, at, region_of(lanes->simulator->world, at));
 }
 
 static void step(Lanes *lanes, uint32_t live) {
@@ -53,7 +48,9 @@ static void step(Lanes *lanes, uint32_t live) {
                            walker_move(&walls->walker, lanes, &jitter, lane)))
             fail("%s: one step bounced a million times near %g,%g; set a smaller reach",
                  lanes->simulator->name, at.x, at.y);
-        place(lanes, lane, at);
+        lanes->state[2 * lane] = at.x;
+        lanes->state[2 * lane + 1] = at.y;
+        lanes->region[lane] = region_of(walls, at);
         lanes->reward[lane] = lanes->region[lane] == walls->walker.goal;
     }
 }
