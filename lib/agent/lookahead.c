@@ -36,7 +36,15 @@ static void pin(Lookahead *plan, const Aim *aim, uint64_t steps) {
     }
 }
 
-// Exploring counts the states that are not absorbing, the first too, so a last step matters.
+// V_0. Exploring counts the states that are not absorbing, the first too, so a last step matters.
+// Otherwise a plan that may stop short values the steps left over at their most, so that an escape
+// which it chooses is one that the whole plan would choose.
+static double first_value(const Region *region, const Aim *aim) {
+    if (aim->exploring)
+        return -1;
+    return aim->seeks_escape && region->exits ? annuity(aim, aim->unknown_pay, 0) : 0;
+}
+
 static void begin_iteration(Lookahead *plan, const Aim *aim) {
     if (plan->capacity < plan->region.place_capacity) {
         plan->capacity = plan->region.place_capacity;
@@ -47,7 +55,7 @@ static void begin_iteration(Lookahead *plan, const Aim *aim) {
         RESIZE(plan->spare_escape, plan->capacity);
     }
     for (uint32_t place = 0; place < plan->region.inner; place++) {
-        plan->value[place] = aim->exploring ? -1 : 0;
+        plan->value[place] = first_value(&plan->region, aim);
         plan->escape[place] = plan->spare_escape[place] = 0;
     }
     pin(plan, aim, 0);
@@ -96,6 +104,7 @@ static bool iterate(Lookahead *plan, const Aim *aim, uint64_t sweeps) {
     plan->enough = -1;
     for (uint64_t steps = 1; steps <= sweeps; steps++) {
         sweep(plan, aim, steps);
+        plan->work += plan->region.move_count;
         bool due = steps % 8 == 1 || steps == sweeps;
         if (closed && (steps == sweeps || (due && finish_early(plan, aim, sweeps - steps))))
             return true;
@@ -119,6 +128,7 @@ void lookahead_plan(Lookahead *plan, const Experience *experience, uint32_t stat
     Region *region = &plan->region;
     bool missed = plan->version == version;
     plan->version = version;
+    plan->work = 0;
     region_begin(region, experience, aim->known, aim->exploring);
     region_add(region, state);
 

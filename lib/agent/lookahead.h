@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Region region;
     uint64_t version; // of the model that it was made for; 0 is none
+    uint64_t work;    // moves backed up in making it
     double enough;    // the plan holds wherever its chance of escape is above this
     uint32_t *pair;   // per place, like the rest
     double *value, *escape, *spare_value, *spare_escape;

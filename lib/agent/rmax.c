@@ -5,6 +5,9 @@
 // Without a bound on the reward, the unknown is taken to pay this many times the range seen.
 static const double HOPE = 1000;
 
+// Moves that it may back up: at first, and for each step.
+enum { FIRST_CREDIT = 1 << 26, CREDIT_PER_STEP = 512 };
+
 typedef struct {
     Criterion criterion;
     double known;
@@ -15,6 +18,7 @@ typedef struct {
     Learner learner;
     double most;
     Lookahead plan;
+    int64_t credit;
 } Rmax;
 
 static void *configure(Spec spec, const Setting *setting) {
@@ -41,7 +45,9 @@ static void destroy(void *agent) {
 
 static void reset(void *agent, Random *random) {
     (void)random;
-    learner_reset(agent);
+    Rmax *rmax = agent;
+    learner_reset(&rmax->learner);
+    rmax->credit = FIRST_CREDIT;
 }
 
 static void plan(Rmax *rmax, uint32_t state) {
@@ -50,9 +56,11 @@ static void plan(Rmax *rmax, uint32_t state) {
     Aim aim = learner_exploiting(learner, range / 10);
     aim.unknown_pay =
         isnan(rmax->most) ? HOPE * range : MAX(rmax->most, learner->experience.most_reward);
+    aim.horizon = criterion_horizon(learner->criterion, MAX(aim.unknown_pay, range), range / 10);
     aim.seeks_escape = true;
     aim.threshold = 0.05;
     lookahead_plan(&rmax->plan, &learner->experience, state, &aim, learner->version);
+    rmax->credit -= (int64_t)rmax->plan.work;
 }
 
 static void choose(void *agent, State state, uint64_t episode_steps, Random *random,
@@ -60,13 +68,15 @@ static void choose(void *agent, State state, uint64_t episode_steps, Random *ran
     Rmax *rmax = agent;
     Experience *experience = &rmax->learner.experience;
     uint32_t here = experience_enter(experience, state, episode_steps);
-    if (experience->states[here].least < rmax->learner.known) {
-        choice->index = experience_least_tried(experience, here, random);
-        return;
-    }
-    if (!lookahead_holds(&rmax->plan, here, rmax->learner.version))
+    bool known = experience->states[here].least >= rmax->learner.known;
+    rmax->credit += CREDIT_PER_STEP;
+    if (known && rmax->credit > 0 && !lookahead_holds(&rmax->plan, here, rmax->learner.version))
         plan(rmax, here);
-    choice->index = lookahead_advice(&rmax->plan, here).action;
+    // Until it can afford a new plan, it is R-max on the states that were known for the last one.
+    if (known && lookahead_holds(&rmax->plan, here, rmax->plan.version))
+        choice->index = lookahead_advice(&rmax->plan, here).action;
+    else
+        choice->index = experience_least_tried(experience, here, random);
 }
 
 const Strategy rmax_strategy = {

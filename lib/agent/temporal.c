@@ -6,8 +6,7 @@
 
 typedef enum { EPSILON, BOLTZMANN, UCB, OPTIMISTIC } Selection;
 
-enum { FEW_ACTIONS = 8 };
-
+#define SPECIALISED static inline __attribute__((always_inline))
 #define KEYS "select=epsilon,gamma=,alpha=,epsilon=,temperature=,bonus=,initial="
 
 // A key without a value is NaN.
@@ -19,6 +18,7 @@ typedef struct {
 // The highest of some scores, and where it is; NONE if several share it.
 typedef struct {
     double score;
+    double rival; // no other score is above this
     uint32_t action;
 } Top;
 
@@ -109,7 +109,7 @@ static void reset(void *context, Random *random) {
 static inline void meet(Temporal *agent, uint32_t state) {
     if (agent->states[state].visits > 0)
         return;
-    agent->states[state] = (StateValue){{agent->initial, NONE}, 1};
+    agent->states[state] = (StateValue){{agent->initial, agent->initial, NONE}, 1};
     agent->met[agent->met_count++] = state;
     for (uint32_t pair = agent->first_pair[state]; pair < agent->first_pair[state + 1]; pair++) {
         agent->q[pair] = agent->initial;
@@ -117,7 +117,7 @@ static inline void meet(Temporal *agent, uint32_t state) {
     }
 }
 
-static inline Top find_top(const double *score, uint32_t count) {
+static Top find_top(const double *score, uint32_t count) {
     double best = score[0], second = -INFINITY;
     uint32_t action = 0;
     for (uint32_t i = 1; i < count; i++) {
@@ -126,7 +126,7 @@ static inline Top find_top(const double *score, uint32_t count) {
         second = MAX(lower, second);
         best = MAX(score[i], best);
     }
-    return (Top){best, second < best ? action : NONE};
+    return (Top){best, second, second < best ? action : NONE};
 }
 
 // Ties are broken at random.
@@ -141,7 +141,8 @@ static inline uint32_t greedy(Top top, const double *score, uint32_t count, Rand
 
 // P(a) ∝ exp(Q(s,a) / τ). By default τ = 2 (max Q - min Q) / ln N(s), so that the worst action
 // has 1/√N(s) of the best one's chance, whatever the scale of rewards.
-static uint32_t boltzmann(Temporal *agent, StateValue *state, const double *q, uint32_t count) {
+__attribute__((noinline)) static uint32_t boltzmann(Temporal *agent, StateValue *state,
+                                                    const double *q, uint32_t count) {
     double best = state->top.score, worst = best, sum = 0;
     for (uint32_t i = 0; i < count; i++)
         worst = MIN(worst, q[i]);
@@ -158,7 +159,8 @@ static uint32_t boltzmann(Temporal *agent, StateValue *state, const double *q, u
 }
 
 // The highest Q(s,a) + c √(ln N(s) / N(s,a)). By default c is 10 times the range of rewards seen.
-static uint32_t ucb(Temporal *agent, uint32_t first, uint32_t count, double visits) {
+__attribute__((noinline)) static uint32_t ucb(Temporal *agent, uint32_t first, uint32_t count,
+                                              double visits) {
     double bonus = agent->keys.bonus, range = agent->most_reward - agent->least_reward;
     if (isnan(bonus))
         bonus = range > 0 ? 10 * range : 1;
@@ -170,7 +172,7 @@ static uint32_t ucb(Temporal *agent, uint32_t first, uint32_t count, double visi
     return greedy(find_top(agent->score, count), agent->score, count, &agent->random);
 }
 
-static inline uint32_t select_action(Temporal *agent, uint32_t state) {
+SPECIALISED uint32_t select_action(Temporal *agent, uint32_t state) {
     uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
     Selection selection = agent->keys.selection;
     if (selection == BOLTZMANN)
@@ -184,7 +186,7 @@ static inline uint32_t select_action(Temporal *agent, uint32_t state) {
 
 // Optimism stays above what any reward seen could add up to. Every value rises with it, and the
 // margin keeps that rare.
-static void keep_optimistic(Temporal *agent, const Transition *step) {
+__attribute__((noinline)) static void keep_optimistic(Temporal *agent, const Transition *step) {
     double bound = step->done ? step->reward : step->reward / (1 - agent->keys.gamma);
     if (bound <= agent->initial)
         return;
@@ -199,7 +201,7 @@ static void keep_optimistic(Temporal *agent, const Transition *step) {
 }
 
 // The value that follows a step. A state where nothing can be done is worth the worst reward.
-static inline double future(Temporal *agent, uint32_t state, bool on_policy) {
+SPECIALISED double future(Temporal *agent, uint32_t state, bool on_policy) {
     uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
     if (count == 0)
         return agent->least_reward / (agent->keys.gamma < 1 ? 1 - agent->keys.gamma : 1);
@@ -210,20 +212,22 @@ static inline double future(Temporal *agent, uint32_t state, bool on_policy) {
     return agent->q[first + agent->promised];
 }
 
-// Among a few actions, looking again costs less than asking whether there is any need to.
-static inline void revise(Temporal *agent, uint32_t state, uint32_t action, double value) {
+// Looks at the other actions only if the lead may have changed hands.
+SPECIALISED void revise(Temporal *agent, uint32_t state, uint32_t action, double value) {
     uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
     Top *top = &agent->states[state].top;
     double old = agent->q[first + action];
     agent->q[first + action] = value;
-    if (count > FEW_ACTIONS && value > top->score)
-        *top = (Top){value, action};
-    else if (count <= FEW_ACTIONS || (value != old && !(MAX(value, old) < top->score)))
+    if (action == top->action && value > top->rival)
+        top->score = value;
+    else if (action != top->action && MAX(value, old) < top->score)
+        top->rival = MAX(value, top->rival);
+    else if (value != old)
         *top = find_top(&agent->q[first], count);
 }
 
 // Q(s,a) += α (r + γ Q(s',a') - Q(s,a)), where a' is the best action, or for SARSA the next one.
-static inline void update(Temporal *agent, const Transition *step, bool on_policy) {
+SPECIALISED void update(Temporal *agent, const Transition *step, bool on_policy) {
     agent->least_reward = MIN(step->reward, agent->least_reward);
     agent->most_reward = MAX(step->reward, agent->most_reward);
     if (sets_own_optimism(&agent->keys))

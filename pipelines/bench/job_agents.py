@@ -112,7 +112,7 @@ def mushroom_return(world: World, steps: int) -> float:
         "pygame",
         "cv2",
     ):
-        sys.modules.setdefault(module, MagicMock(Module=object))
+        sys.modules.setdefault(module, MagicMock(Module=object, Tensor=MagicMock))
     from mushroom_rl.algorithms.value import QLearning
     from mushroom_rl.core import Core
     from mushroom_rl.environments import FiniteMDP
