@@ -4,14 +4,20 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "chain/dense.h"
 #include "chain/elimination.h"
 #include "chain/iteration.h"
 
+#include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 enum {
     ALWAYS_ELIMINATED = 1000, // nodes
-    TRIAL_SWEEPS = 400,
+    TRIAL_SWEEPS = 600,
     MOST_SWEEPS = 20000,    // past this, rounding could outgrow the bound
-    PRODUCTS_PER_EDGE = 50, // that elimination does in the time that a sweep spends on an edge
+    PRODUCTS_PER_EDGE = 50, // that elimination does while a few solves each sweep an edge
 };
 
 #define MOST_WORK 2e13     // multiplications: some ten minutes
@@ -60,16 +66,21 @@ static void drop_own_chain(Block *block) {
     block->own = (Chain){0};
 }
 
-// Where every node is a few steps from the first there are no small separators, trees apart.
-static bool is_shallow(const Chain *chain) {
+// A chain has no small separators if every node is a few steps from the first, and by more ways
+// than one, unlike in a tree.
+static bool looks_ruinous(const Chain *chain) {
     bool *marked = NEW(bool, chain->count);
     marked[0] = true;
-    uint32_t *distance = graph_distances(chain_graph(chain), marked), depth = 0;
+    uint32_t *distance = graph_distances(chain_graph(chain), marked), depth = 0, onward = 0;
     for (uint32_t node = 0; node < chain->count; node++)
         depth = MAX(depth, distance[node]);
+    bool shallow = 4.0 * depth * depth < chain->count;
+    for (uint32_t node = 0; shallow && node < chain->count; node++)
+        for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++)
+            onward += distance[chain->next[edge]] >= distance[node];
     free(marked);
     free(distance);
-    return 4.0 * depth * depth < chain->count;
+    return onward > 1.1 * chain->count;
 }
 
 Block *block_new(BlockSite site) {
@@ -77,7 +88,7 @@ Block *block_new(BlockSite site) {
     Block *block = NEW(Block, 1);
     *block = (Block){
         .site = site, .members = site.components->members + first[0], .count = first[1] - first[0]};
-    if (block->count > ALWAYS_ELIMINATED && is_shallow(own_chain(block)))
+    if (block->count > ALWAYS_ELIMINATED && looks_ruinous(own_chain(block)))
         block->sweeps = TRIAL_SWEEPS;
     return block;
 }
@@ -116,6 +127,10 @@ static void *factor(Block *block, const Elimination *elimination, size_t entry_s
              "iteration to prove a bound, and elimination would take %.2g GB and %.1g operations; "
              "explore can estimate the answer",
              block->count, plan->entries * (double)entry_size / 1e9, 2 * plan->work);
+#ifdef __GLIBC__
+    if (plan->entries > 1e7) // the heap still holds the ordering's scratch space
+        malloc_trim(0);
+#endif
     void *factors = elimination->factor(own_chain(block), plan);
     drop_own_chain(block);
     return factors;
@@ -153,6 +168,27 @@ static Wide *entry(const Block *block, Wide *x, const uint32_t *order, uint32_t 
     return &x[block->members[order ? order[i] : i]];
 }
 
+// The bounds need one sign, so gains and losses are solved for apart. Leaves `x` alone if it fails.
+static bool iterate(Block *block, Iteration *iteration, double *x, bool transposed) {
+    double *part = NEW(double, block->count), *total = NEW(double, block->count);
+    bool solved = true;
+    for (int sign = 1; solved && sign >= -1; sign -= 2) {
+        bool any = false;
+        for (uint32_t i = 0; i < block->count; i++) {
+            part[i] = MAX(sign * x[i], 0);
+            any |= part[i] > 0;
+        }
+        solved = !any || iteration(own_chain(block), part, transposed, block->sweeps);
+        dense_add_weighted(total, sign, part, block->count);
+    }
+    if (solved)
+        memcpy(x, total, block->count * sizeof *x);
+    free(part);
+    free(total);
+    return solved;
+}
+
+// By iteration while that is allowed, and otherwise by elimination.
 static bool solve_in_doubles(Block *block, BlockTask task, Wide *x, Wide largest) {
     const uint32_t *order = block->sweeps ? NULL : block->plan.order;
     if (order && !block->factors)
@@ -169,7 +205,8 @@ static bool solve_in_doubles(Block *block, BlockTask task, Wide *x, Wide largest
     if (order)
         double_elimination.solve(&block->plan, block->factors, scaled, task.transposed);
     else
-        solved = iterate(own_chain(block), scaled, task.transposed, block->sweeps);
+        solved = iterate(block, iterate_series, scaled, task.transposed) ||
+                 iterate(block, iterate_krylov, scaled, task.transposed);
     if (solved && task.tiny_entries_matter)
         solved = underflow_is_harmless(scaled, block->count, order ? block->stay : LONGEST_STAY);
     for (uint32_t i = 0; solved && i < block->count; i++)

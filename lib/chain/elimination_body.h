@@ -11,6 +11,7 @@
 #include "chain/elimination.h"
 #include "chain/lanes.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { PANEL = 48, LONG_ROW = 8, SUBTREES = 32 };
@@ -119,7 +120,7 @@ typedef struct {
     Real **matrix;    // of each front, until its parent has taken it in
     uint32_t **slots; // for each worker: the row of each place in its front, then scratch
     Run *subtrees;
-    _Atomic size_t eliminated;
+    atomic_size_t eliminated;
 } Factoring;
 
 // An edge belongs to the front that eliminates the earlier of its ends.
@@ -166,7 +167,7 @@ static void add_child(const Factoring *job, uint32_t index, uint32_t *slot, Real
 }
 
 static void count_progress(Factoring *job, size_t pivots) {
-    size_t done = job->eliminated += pivots;
+    size_t done = atomic_fetch_add(&job->eliminated, pivots) + pivots;
     progress_report((Progress){"eliminating", "states", (double)done, job->plan->node_count, 0});
 }
 

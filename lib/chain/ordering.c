@@ -9,7 +9,7 @@
 #include <math.h>
 #include <suitesparse/camd.h>
 
-enum { CUT_ROUNDS = 8, SMALLEST_CUT_PART = 500, SMALLEST_CUT_GRAPH = 150000 };
+enum { CUT_ROUNDS = 7, SMALLEST_CUT_PART = 500, LARGE_GRAPH = 150000 };
 
 // Nodes of a lower `stage` come first; null leaves all free.
 static Ordering minimum_degree(Graph graph, const int *stage) {
@@ -111,16 +111,16 @@ static Ordering dissect(Graph graph) {
     return ordering;
 }
 
-// A tree has two edges a node, and needs no cuts. A well cut square mesh takes 10 n^1.5
-// multiplications, so an order that comes near that is not worth bettering.
+// The likelier of the two goes first: cuts, unless the graph is small or, with about two edges a
+// node, nearly a tree. A well cut square mesh takes 10 n^1.5 multiplications, and an order that
+// comes near that, or takes under a tenth of a second, is not worth bettering.
 Ordering ordering_of(Graph graph) {
     double count = graph.count;
-    if (count < SMALLEST_CUT_GRAPH || graph.first[graph.count] < 3 * count)
-        return minimum_degree(graph, NULL);
-    Ordering cut = dissect(graph);
-    if (cut.work < 15 * count * sqrt(count))
-        return cut;
-    Ordering plain = minimum_degree(graph, NULL);
-    free(cut.work < plain.work ? plain.order : cut.order);
-    return cut.work < plain.work ? cut : plain;
+    bool cut_first = count >= LARGE_GRAPH && graph.first[graph.count] >= 3 * count;
+    Ordering first = cut_first ? dissect(graph) : minimum_degree(graph, NULL);
+    if (first.work < fmax(15 * count * sqrt(count), 1e9))
+        return first;
+    Ordering second = cut_first ? minimum_degree(graph, NULL) : dissect(graph);
+    free(second.work < first.work ? first.order : second.order);
+    return second.work < first.work ? second : first;
 }

@@ -44,26 +44,26 @@ static void add_state(LongRun *run, const Policy *policy, uint32_t state, uint32
         add_edge(&run->chain, state, start, 1);
 }
 
-static LongRun long_run(const Model *model, const Policy *policy, bool restart) {
+// In place, since the solver points at the chain.
+static void long_run_open(LongRun *run, const Model *model, const Policy *policy, bool restart) {
     if (policy->layers > 1)
         fail("the long run needs a policy without a step column");
     uint32_t states = model->state_count, *rest_node = NEW(uint32_t, states);
-    LongRun run = {model, chain_new(2 * states + 1, model->outcome_count + 2 * (size_t)states),
-                   NEW(uint32_t, states), .restart = restart};
-    Chain *chain = &run.chain;
+    *run = (LongRun){model, chain_new(2 * states + 1, model->outcome_count + 2 * (size_t)states),
+                     NEW(uint32_t, states), .restart = restart};
+    Chain *chain = &run->chain;
     chain->count = states + 1;
     for (uint32_t node = 0; node < chain->count; node++) {
         chain->first[node + 1] = chain->first[node];
         if (node < states)
-            add_state(&run, policy, node, rest_node);
+            add_state(run, policy, node, rest_node);
         const double *start = node != states ? NULL : restart ? model_start(model) : model->start;
         for (uint32_t state = 0; start && state < states; state++)
             if (start[state] > 0)
                 add_edge(chain, node, state, start[state]);
     }
-    run.solver = solver_new(chain);
+    run->solver = solver_new(chain);
     free(rest_node);
-    return run;
 }
 
 static void long_run_free(LongRun *run) {
@@ -88,7 +88,8 @@ static ClosedClasses classes_of(const LongRun *run) {
 }
 
 ClosedClasses closed_classes(const Model *model, const Policy *policy, bool restart) {
-    LongRun run = long_run(model, policy, restart);
+    LongRun run;
+    long_run_open(&run, model, policy, restart);
     ClosedClasses classes = classes_of(&run);
     long_run_free(&run);
     return classes;
@@ -120,7 +121,8 @@ static Wide *class_chances(const LongRun *run) {
 }
 
 Stationary stationary_of(const Model *model, const Policy *policy, bool restart) {
-    LongRun run = long_run(model, policy, restart);
+    LongRun run;
+    long_run_open(&run, model, policy, restart);
     const uint32_t *component = solver_components(run.solver)->of;
     uint32_t start = model->state_count;
     Wide *within = class_distributions(&run.chain, run.solver), *chance = class_chances(&run);

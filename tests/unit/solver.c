@@ -139,24 +139,25 @@ static Chain random_graph(uint32_t count, uint32_t clusters, double link, double
 }
 
 // A chain this small is always eliminated, which makes that a check on iteration.
-static void test_iteration(uint32_t clusters, double leak, bool transposed, bool converges) {
-    Chain chain = random_graph(600, clusters, clusters > 1 ? 1e-12 : 0.25, leak);
-    double x[600] = {[7] = 2, [8] = -0.001, [599] = 1}, eliminated[600];
+static void test_iteration(Iteration *iterate, double link, double leak, bool transposed,
+                           bool converges) {
+    Chain chain = random_graph(600, link < 0.1 ? 2 : 1, link, leak);
+    double x[600] = {[7] = 2, [599] = 1}, eliminated[600];
     memcpy(eliminated, x, sizeof x);
-    CHECK(iterate(&chain, x, transposed, 400) == converges);
+    CHECK(iterate(&chain, x, transposed, 1000) == converges);
     Solver *solver = solver_new(&chain);
-    if (converges)
-        (transposed ? solver_occupancy : solver_values)(solver, eliminated);
-    for (uint32_t node = 0; node < chain.count; node++)
+    (transposed ? solver_occupancy : solver_values)(solver, eliminated);
+    for (uint32_t node = 0; converges && node < chain.count; node++)
         CHECK_CLOSE(x[node], eliminated[node], SOLVER_ERROR);
     solver_free(solver);
     chain_free(&chain);
 }
 
 // Whatever the method, a walk that can leave does so with probability 1.
-static void test_large_graph(uint32_t count, uint32_t clusters) {
-    Chain chain = random_graph(count, clusters, 1e-12, 1e-18);
+static void test_large_graph(uint32_t count, uint32_t clusters, double link, double leak) {
+    Chain chain = random_graph(count, clusters, link, leak);
     double *leaves = COPY(chain.exit, count);
+
     Solver *solver = solver_new(&chain);
     solver_values(solver, leaves);
     for (uint32_t node = 0; node < count; node++)
@@ -191,12 +192,14 @@ int main(void) {
     test_square(120, 2);
     test_square(60, 45); // the ridge is past the range of a double
     test_square(520, 0); // large enough to be dissected
-    test_iteration(1, 0.25, false, true);
-    test_iteration(1, 0.25, true, true);
-    test_iteration(1, 1e-30, false, true);
-    test_iteration(1, 1e-30, true, false);
-    test_iteration(2, 1e-9, false, false);
-    test_large_graph(20000, 1);
-    test_large_graph(2000, 2);
+    test_iteration(iterate_series, 0.25, 0.25, false, true);
+    test_iteration(iterate_series, 0.25, 1e-30, false, true);
+    test_iteration(iterate_series, 1e-6, 1e-6, false, false);
+    test_iteration(iterate_krylov, 1e-6, 1e-6, false, true);
+    test_iteration(iterate_krylov, 1e-6, 1e-6, true, true);
+    test_iteration(iterate_krylov, 0.25, 1e-30, true, false);
+    test_large_graph(20000, 1, 0.25, 1e-18);
+    test_large_graph(20000, 2, 1e-4, 1e-4);
+    test_large_graph(2000, 2, 1e-18, 1e-18);
     return 0;
 }
