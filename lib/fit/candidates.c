@@ -44,7 +44,7 @@ static Labels spread_over(const Samples *log, size_t wanted) {
     double *ideal = NEW(double, wanted *width);
     Sequence *sobol = sobol_sequence(width);
     for (size_t i = 0; i < wanted; i++)
-        sobol->point(sobol, 0, i, ideal + i * width);
+        sequence_point(sobol, (Draw){0, i}, ideal + i * width);
     stretch(ideal, wanted, width);
 
     size_t count = MIN(log->count, MOST_ROWS_SEARCHED);

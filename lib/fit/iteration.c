@@ -11,6 +11,7 @@
 // Left to itself, a fit stops with at most this share of its largest value still to come.
 #define TOLERANCE 1e-4
 
+enum { MOST_ROUGH_ITERATIONS = 24 };
 enum { MOST_ITERATIONS = (1 << 17) - 1, MOST_UNDISCOUNTED_ITERATIONS = (1 << 12) - 1 };
 
 typedef struct {
@@ -113,17 +114,17 @@ static void fit_stage(Iteration *it, size_t stage, size_t previous_stage) {
 }
 
 // One iteration, for the stage at which `step` steps have been taken.
-static void iterate(Iteration *it, uint64_t step, bool afresh) {
+static void iterate(Iteration *it, uint64_t step, Valuing valuing) {
     QFunction *q = it->q;
     if (it->done > 0) {
         if (it->followed && (!it->decisions || it->followed->stage_count > 1))
             follow(it, step + 1);
-        successors_values(it->successors, step + 1, it->decisions, !afresh, it->values);
+        successors_values(it->successors, step + 1, it->decisions, valuing, it->values);
     }
     set_targets(it);
-    if (afresh)
+    if (valuing == VALUE_ONCE)
         fit_stage(it, step, MIN(step + 1, q->stage_count - 1));
-    for (size_t m = 0; !afresh && m < q_models_per_stage(q); m++)
+    for (size_t m = 0; valuing != VALUE_ONCE && m < q_models_per_stage(q); m++)
         if (q->models[m])
             q->regressor->refit(q->models[m], &it->training.examples[m]);
     it->done++;
@@ -134,6 +135,15 @@ static void iterate(Iteration *it, uint64_t step, bool afresh) {
 // What is still to come is at most residual gamma / (1 - gamma), as far as floats can show.
 static bool has_settled(const Iteration *it) {
     return it->residual <= it->largest * MAX(TOLERANCE * (1 - it->options->gamma), 2 * FLT_EPSILON);
+}
+
+// Modified policy iteration: the best choices change slowly, so only the last of these iterations
+// need look for them.
+static void refit_a_while(Iteration *it, uint64_t end) {
+    end = MIN(end, it->done + MIN(it->done / 4 + 1, MOST_ROUGH_ITERATIONS));
+    while (it->done + 1 < end)
+        iterate(it, 0, VALUE_ROUGH);
+    iterate(it, 0, VALUE_AGAIN);
 }
 
 // Fits afresh at iterations 1, 2, 4, 8... and only refits between them. With its structure held
@@ -147,9 +157,9 @@ static void iterate_until_settled(Iteration *it) {
     for (uint64_t stretch = 1; stretch <= it->planned; stretch *= 2) {
         uint64_t end = MIN(2 * stretch - 1, it->planned);
         largest_before = it->largest;
-        iterate(it, 0, stretch == 1 || !exact);
+        iterate(it, 0, stretch == 1 || !exact ? VALUE_ONCE : VALUE_AGAIN);
         while (it->done < end && !has_settled(it))
-            iterate(it, 0, false);
+            refit_a_while(it, end);
         if (has_settled(it) && (exact || end == it->planned))
             return;
         it->done = end;
@@ -177,10 +187,11 @@ QFunction *fitted_iteration(const Samples *log, Spec spec, const FitOptions *opt
     it.planned = options->horizon ? options->horizon : options->iterations;
     if (options->horizon)
         while (it.done < it.planned)
-            iterate(&it, it.planned - 1 - it.done, true);
+            iterate(&it, it.planned - 1 - it.done, VALUE_ONCE);
     else if (options->iterations)
         while (it.done < it.planned)
-            iterate(&it, 0, it.done == 0 || !it.q->regressor->refit_is_exact);
+            iterate(&it, 0,
+                    it.done == 0 || !it.q->regressor->refit_is_exact ? VALUE_ONCE : VALUE_AGAIN);
     else
         iterate_until_settled(&it);
     successors_close(it.successors);

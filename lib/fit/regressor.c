@@ -54,24 +54,36 @@ Located averager_locate(const Averager *averager, const void *model, const float
     return located;
 }
 
-void averager_sum(const Located *located, const float *values, float *predictions) {
-    enum { AT_ONCE = 256 };
-    for (size_t first = 0; first < located->count; first += AT_ONCE) {
-        size_t count = MIN(located->count - first, AT_ONCE);
-        double sums[AT_ONCE];
-        memset(sums, 0, count * sizeof *sums);
-        for (size_t term = 0; term < located->terms; term++) {
-            size_t at = term * located->count + first;
-            if (located->shares)
-                for (size_t i = 0; i < count; i++)
-                    sums[i] += located->shares[at + i] * values[located->places[at + i]];
-            else
-                for (size_t i = 0; i < count; i++)
-                    sums[i] += values[located->places[at + i]];
-        }
+static inline float term_at(const Located *located, const float *values, size_t at, bool weighted) {
+    return weighted ? located->shares[at] * values[located->places[at]]
+                    : values[located->places[at]];
+}
+
+// Four terms to a pass, so that the sums are loaded and stored less often.
+static inline __attribute__((always_inline)) void
+add_terms(const Located *located, const float *values, bool weighted, double *restrict sums) {
+    size_t count = located->count, term = 0;
+    for (; term + 4 <= located->terms; term += 4)
+        for (size_t i = 0, at = term * count; i < count; i++, at++)
+            sums[i] += (term_at(located, values, at, weighted) +
+                        term_at(located, values, at + count, weighted)) +
+                       (term_at(located, values, at + 2 * count, weighted) +
+                        term_at(located, values, at + 3 * count, weighted));
+    for (; term < located->terms; term++)
         for (size_t i = 0; i < count; i++)
-            predictions[first + i] = (float)(located->shares ? sums[i] : sums[i] / located->terms);
-    }
+            sums[i] += term_at(located, values, term * count + i, weighted);
+}
+
+void averager_sum(const Located *located, const float *values, float *predictions) {
+    double *sums = NEW(double, located->count);
+    if (located->shares)
+        add_terms(located, values, true, sums);
+    else
+        add_terms(located, values, false, sums);
+    double divisor = located->shares ? 1 : (double)located->terms;
+    for (size_t i = 0; i < located->count; i++)
+        predictions[i] = (float)(sums[i] / divisor);
+    free(sums);
 }
 
 void located_free(Located *located) {

@@ -10,11 +10,14 @@ struct Successors {
     const QFunction *q;
     const float *states;
     size_t count, block_length, block_count;
-    Located *located; // [block * choices + choice]
+    Located *located;  // [block * choices + choice]
+    Located *chosen;   // per block, the terms of each state's own choice, if all share one model
+    uint32_t *choices; // per state
 
     // Of the call under way.
     uint64_t step;
     const Decision *decisions;
+    Valuing valuing;
     size_t blocks_remembered;
     float *values;
 };
@@ -25,17 +28,23 @@ Successors *successors_open(const QFunction *q, const float *states, size_t coun
     *successors =
         (Successors){q, states, count, length, .block_count = (count + length - 1) / length};
     successors->located = NEW(Located, successors->block_count * q->choice_count);
+    successors->chosen = NEW(Located, successors->block_count);
+    successors->choices = NEW(uint32_t, count);
     return successors;
 }
 
 void successors_forget(Successors *successors) {
     for (size_t i = 0; i < successors->block_count * successors->q->choice_count; i++)
         located_free(&successors->located[i]);
+    for (size_t block = 0; block < successors->block_count; block++)
+        located_free(&successors->chosen[block]);
 }
 
 void successors_close(Successors *successors) {
     successors_forget(successors);
     free(successors->located);
+    free(successors->chosen);
+    free(successors->choices);
     free(successors);
 }
 
@@ -56,27 +65,61 @@ static void predict_block(const Successors *successors, size_t block, size_t cou
     averager_sum(located, q->regressor->averager->values(model), predictions);
 }
 
-static void value_block(void *context, size_t block, size_t worker) {
-    (void)worker;
-    const Successors *successors = context;
+// Values each choice of each state, or with `keep`, only the one that the state has.
+static void value_choices(const Successors *successors, size_t block, size_t count, bool keep) {
     size_t first = block * successors->block_length;
-    size_t count = MIN(successors->count - first, successors->block_length);
     float *values = successors->values + first, *predictions = NULL;
+    uint32_t *choices = successors->choices + first;
     RESIZE(predictions, count * (1 + q_dimension(successors->q)));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         values[i] = NAN;
-    for (size_t choice = 0; choice < successors->q->choice_count; choice++) {
+        choices[i] = successors->decisions ? successors->decisions[first + i].choice : choices[i];
+    }
+    for (uint32_t choice = 0; choice < successors->q->choice_count; choice++) {
         predict_block(successors, block, count, choice, predictions + count, predictions);
-        if (successors->decisions) {
-            for (size_t i = 0; i < count; i++)
-                if (successors->decisions[first + i].choice == choice)
-                    values[i] = predictions[i];
-        } else {
-            for (size_t i = 0; i < count; i++)
-                values[i] = isnan(values[i]) ? predictions[i] : MAX(predictions[i], values[i]);
+        for (size_t i = 0; i < count; i++) {
+            bool taken =
+                keep ? choices[i] == choice : isnan(values[i]) | (predictions[i] > values[i]);
+            values[i] = taken ? predictions[i] : values[i];
+            choices[i] = taken ? choice : choices[i];
         }
     }
     free(predictions);
+}
+
+static Located gather_chosen(const Located *by_choice, const uint32_t *choices) {
+    size_t count = by_choice->count, size = count * by_choice->terms;
+    Located chosen = {NEW(uint32_t, size), by_choice->shares ? NEW(float, size) : NULL, count,
+                      by_choice->terms};
+    for (size_t first = 0; first < size; first += count)
+        for (size_t i = 0; i < count; i++) {
+            const Located *from = &by_choice[choices[i]];
+            chosen.places[first + i] = from->places[first + i];
+            if (chosen.shares)
+                chosen.shares[first + i] = from->shares[first + i];
+        }
+    return chosen;
+}
+
+static void value_block(void *context, size_t block, size_t worker) {
+    (void)worker;
+    const Successors *successors = context;
+    const QFunction *q = successors->q;
+    size_t first = block * successors->block_length;
+    size_t count = MIN(successors->count - first, successors->block_length);
+    const Located *by_choice = &successors->located[block * q->choice_count];
+    Located *chosen = &successors->chosen[block];
+    bool rough = successors->valuing == VALUE_ROUGH && q->candidates && q->regressor->averager &&
+                 !successors->decisions;
+    if (!rough || !by_choice->places) {
+        located_free(chosen);
+        value_choices(successors, block, count, rough || successors->decisions);
+        return;
+    }
+    if (!chosen->places)
+        *chosen = gather_chosen(by_choice, successors->choices + first);
+    averager_sum(chosen, q->regressor->averager->values(q_model(q, successors->step, 0)),
+                 successors->values + first);
 }
 
 // As many as fit in a quarter of memory.
@@ -94,10 +137,11 @@ static size_t blocks_affordable(const Successors *successors) {
 }
 
 void successors_values(Successors *successors, uint64_t step, const Decision *decisions,
-                       bool remember, float *values) {
+                       Valuing valuing, float *values) {
     successors->step = step;
     successors->decisions = decisions;
+    successors->valuing = valuing;
     successors->values = values;
-    successors->blocks_remembered = remember ? blocks_affordable(successors) : 0;
+    successors->blocks_remembered = valuing == VALUE_ONCE ? 0 : blocks_affordable(successors);
     parallel_for(successors->block_count, value_block, successors);
 }
