@@ -80,19 +80,37 @@ static inline uint64_t shortest_digits(double value, int *power) {
     return shorter ? tens + next_tens_fit : nearest;
 }
 
-// Lays out digits * 10^power. Digits go straight to `out`, one place late, and the few before the
-// point move back, which is quicker than copying the many after it.
-static size_t format_decimal(uint64_t digits, int power, double value, char *out) {
-    for (; digits % 10 == 0; digits /= 10)
-        power++;
+// Writes `digits` padded on the right to 17, without a branch on how many there are, and returns
+// how many count. `*power` becomes that of the first.
+static inline size_t write_significand(uint64_t digits, int *power, char *out) {
+    for (; digits < 100000000000000; digits *= 10) // only subnormals are so short
+        --*power;
+    int short_by = (digits < 10000000000000000) + (digits < 1000000000000000);
+    digits *= (uint64_t[]){1, 10, 100}[short_by];
+    *power += 16 - short_by;
+    uint64_t high = digits / EIGHT_DIGITS;
+    uint64_t middle = spread_digits(high % EIGHT_DIGITS),
+             low = spread_digits(digits % EIGHT_DIGITS);
+    out[0] = (char)('0' + high / EIGHT_DIGITS);
+    store_digits(middle, out + 1);
+    store_digits(low, out + 9);
+    if (low)
+        return 17 - (size_t)__builtin_clzll(low) / 8;
+    return middle ? 9 - (size_t)__builtin_clzll(middle) / 8 : 1;
+}
+
+static inline size_t format_decimal(double value, char *out) {
+    int power;
+    uint64_t digits = shortest_digits(value, &power);
     if (value >= 1e-4 && value < 1) {
-        size_t zeros = (value < 0.1) + (value < 0.01) + (value < 0.001);
-        memcpy(out, (char[]){'0', '.', '0', '0', '0'}, 5);
-        return 2 + zeros + format_unsigned(digits, out + 2 + zeros);
+        size_t before = 2 + (value < 0.1) + (value < 0.01) + (value < 0.001);
+        memcpy(out, (char[8]){'0', '.', '0', '0', '0'}, 8);
+        return before + write_significand(digits, &power, out + before);
     }
-    size_t count = format_unsigned(digits, out + 1);
+    // The digits go one place late, and the few before the point move back.
+    size_t count = write_significand(digits, &power, out + 1);
     bool scientific = value < 1 || value >= 0x1p53;
-    size_t before = scientific ? 1 : count - (size_t)-power;
+    size_t before = scientific ? 1 : (size_t)power + 1;
     out[0] = out[1];
     if (before > 1)
         memmove(out, out + 1, before);
@@ -101,7 +119,7 @@ static size_t format_decimal(uint64_t digits, int power, double value, char *out
         return count + 1;
     size_t length = count + (count > 1);
     out[length++] = 'e';
-    return length + format_integer(power + (int)count - 1, out + length);
+    return length + format_integer(power, out + length);
 }
 
 size_t format_number(double value, char *out) {
@@ -116,7 +134,5 @@ size_t format_number(double value, char *out) {
         memcpy(out + sign, (char[]){'i', 'n', 'f'}, 3);
         return sign + 3;
     }
-    int power;
-    uint64_t digits = shortest_digits(size, &power);
-    return sign + format_decimal(digits, power, size, out + sign);
+    return sign + format_decimal(size, out + sign);
 }
