@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "summary/precise.h"
+#include "base/precise.h"
 
 typedef enum {
     WEIGHTS_COUNT,        // a row stands for that many, as unweighted rows stand for one
