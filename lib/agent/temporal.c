@@ -147,8 +147,9 @@ __attribute__((noinline)) static uint32_t boltzmann(Temporal *agent, StateValue 
     for (uint32_t i = 0; i < count; i++)
         worst = MIN(worst, q[i]);
     double temperature = agent->keys.temperature;
+    state->visits++;
     if (isnan(temperature))
-        temperature = MAX(2 * (best - worst) / log(++state->visits), DBL_MIN);
+        temperature = MAX(2 * (best - worst) / log(state->visits), DBL_MIN);
     for (uint32_t i = 0; i < count; i++)
         agent->score[i] = sum += q[i] == best ? 1 : exp((q[i] - best) / temperature);
     double drawn = random_unit(&agent->random) * sum;

@@ -46,7 +46,7 @@ def read_world(table: str) -> World:
     return world
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@numba.njit(inline="always")
 def draw(seed: np.uint64) -> tuple[np.uint64, float]:
     """SplitMix64, which is several times quicker than numba's own generator."""
     seed += np.uint64(0x9E3779B97F4A7C15)
@@ -55,7 +55,7 @@ def draw(seed: np.uint64) -> tuple[np.uint64, float]:
     return seed, float(np.int64(bits >> np.uint64(11))) * 2.0**-53
 
 
-@numba.njit(parallel=True)  # type: ignore[untyped-decorator]
+@numba.njit(parallel=True)
 def numba_returns(
     next_state: NDArray[np.int32],
     cumulative: NDArray[np.float64],
@@ -103,12 +103,14 @@ def numba_returns(
 
 def mushroom_return(world: World, steps: int) -> float:
     """The return of one trial of the same in MushroomRL."""
-    # Its tabular code uses none of these, and they would be gigabytes to install.
+    # Its tabular code uses none of these, and PyTorch would be gigabytes to install.
     for module in (
         "torch",
         "torch.nn",
         "torch.nn.functional",
         "torch.nn.parameter",
+        "matplotlib",
+        "matplotlib.pyplot",
         "pygame",
         "cv2",
     ):
@@ -168,7 +170,8 @@ def beside_mushroom(bench: Bench, steps: int) -> None:
 def each_learner(bench: Bench, world: str, trials: int, steps: int) -> None:
     for strategy in ("e3", "rmax", "frontier", "qlearning", "sarsa"):
         ours = bench.ours(
-            f"explore {world} --strategy {strategy} --trials {trials} --steps {steps} --emit trials",
+            f"explore {world} --strategy {strategy} --trials {trials} --steps {steps}"
+            " --emit trials",
             repeats=2,
         )
         job = f"`{strategy}`, `{world}`, {trials} trials of {steps:,} steps"
