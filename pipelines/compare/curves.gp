@@ -1,5 +1,5 @@
 # A mean and its interval against steps, for each strategy. lines.gp has defined their names.
-eval size(900, 420)
+eval size(900, 440)
 measure = figure eq "value" ? "value" : "pairs"
 most = figure eq "value" ? optimum : pairs
 
@@ -9,7 +9,7 @@ set ylabel figure eq "value" ? "true value of the fitted policy" : "state-action
 set format x "%.0s%c"
 set autoscale xfix
 set offsets 0, 0, graph 0.04, 0
-set key below
+set key above
 set style fill transparent solid 0.15 noborder
 
 of(k, part) = column("line") == k && strcol("measure") eq measure ? column(part) : NaN

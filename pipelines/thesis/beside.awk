@@ -27,10 +27,9 @@ BEGIN {
         name = row["strategy"]
         line = quoted(name)
         for (i = 1; i <= 4; i++) {
-            decimals = columns[i] != "variance"
-            line = line "," quoted(fixed(row[columns[i]], decimals)) ","
+            line = line "," quoted(fixed(row[columns[i]], 1)) ","
             if ((name, "mean") in printed)
-                line = line quoted(fixed(printed[name, columns[i]], decimals))
+                line = line quoted(fixed(printed[name, columns[i]], 1))
         }
         print line "," verdict(name, row)
     }

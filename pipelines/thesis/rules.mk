@@ -96,10 +96,11 @@ FIGURES := $(HISTOGRAMS) 2.1 2.2 2.3 2.4 2.5 2.10 3.1 3.2 3.3 3.4 3.5 B.1 C.1 \
 2.1.svg: $(DRAW)/two-states.gp
 two-states.svg: $(DRAW)/laws.gp two-ras.law.csv two-ldas.law.csv
 2.3.svg 2.4.svg 2.5.svg: $(DRAW)/laws.gp goal.law.csv starts.law.csv
-2.2.svg 3.3.svg 3.4.svg C.1.svg: walls.gp $(DRAW)/maze.gp path.csv
+2.2.svg 3.3.svg 3.4.svg: walls.gp $(DRAW)/maze.gp path.csv
 2.10.svg: walls.gp $(DRAW)/heat.gp heat.csv
 3.1.svg 3.2.svg 3.5.svg: $(DRAW)/points.gp polar.csv halton.csv
 B.1.svg: $(DRAW)/cube.gp cube.csv
+C.1.svg: $(DRAW)/collision.gp
 cells.svg: $(DRAW)/cells.gp cells.keys.csv
 primes.svg scrambled.svg: $(DRAW)/primes.gp primes.keys.csv plane-cover.summary.csv
 primes.svg scrambled.svg: WITH = primes = "$(PRIMES)"

@@ -1,6 +1,6 @@
 # How soon each strategy has seen all of Grid World. There is no background, and the colours
 # are mid-tones, so it reads on light and on dark pages.
-set terminal svg size 720,300 fixed noenhanced font "sans-serif,15"
+set terminal svg size 720,320 fixed noenhanced font "sans-serif,15"
 grey = "#7d8590"
 tone(k) = word("#d9661f #2b8bd6 #16a077", k)
 set border 3 linecolor rgb grey
@@ -16,8 +16,10 @@ names = "RAS LDAS frontier"
 of(k, y) = strcol("strategy") eq word("ras ldas frontier", k) ? y : NaN
 do for [k = 1:3] {
     stats [*:*] [*:*] "cover.summary.csv" using (of(k, column("mean"))) nooutput
-    set label sprintf("%s: %.0f steps%s", word(names, k), STATS_max, k == 1 ? " on average" : "") \
-        at first 1650, 16 * k - 2 textcolor rgb tone(k) font "sans-serif:Bold,17"
+    set label sprintf("%s: %.0f steps on average", word(names, k), STATS_max) \
+        at first 1750, 16 * k - 2 textcolor rgb tone(k) font ",18"
+    stats [*:*] [*:*] "cover.summary.csv" using (of(k, column("max"))) nooutput
+    if (STATS_max < 3000) { set arrow from STATS_max / 1.04, 100 to 3000, 100 nohead linewidth 3 linecolor rgb tone(k) }
 }
 
 # A point at each step would make the file large.
