@@ -6,7 +6,8 @@ if (figure eq "evidence") {
     set xlabel "rows of a state-action pair, at least"
     set ylabel "pairs"
     set yrange [0:*]
-    set offsets 0.6, 0.6, 0, 0
+    set autoscale xfix
+    set offsets 0.1, 0.1, 0, 0
     set boxwidth 0.9
     plot "evidence.csv" using 0:"pairs":xtic(1) with boxes linetype 2 notitle
     exit

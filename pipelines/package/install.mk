@@ -6,6 +6,10 @@ install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
 install: export PROGRAM_PREFIX := $(PROGRAM_PREFIX)
 
+all: $(BUILD)/bin/wander
+$(BUILD)/bin/wander:
+	@mkdir -p $(@D) && ln -sfr pipelines/package/wander $@
+
 install: all
 	@pipelines/package/install $(TOOLS)
 

@@ -48,7 +48,8 @@ goal.law := hitting gridworld --target 3 --tail 1e-5
 goal.exact := hitting gridworld --target 3 --emit summary --quantiles 0.9999
 cover.law := hitting gridworld --cover --tail 1e-5
 cover.exact := hitting gridworld --cover --emit summary
-starts.law := hitting gridworld --target 3 --each-start --steps 4000
+starts.law := hitting gridworld --target 3 --each-start --steps 4000 | \
+	awk -F, 'NR == 1 || $$3 < 20 || $$3 % 20 == 0'
 two-ras.law := hitting twostate --target 2 --strategy ras --steps 8
 two-ras.exact := hitting twostate --target 2 --strategy ras --emit summary
 two-ldas.law := hitting twostate --target 2 --strategy ldas --steps 8

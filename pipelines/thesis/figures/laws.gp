@@ -19,9 +19,7 @@ if (figure eq "2.3") { plot "goal.law.csv" every 5 using "steps":"probability" w
 set yrange [0:1.02]
 if (figure eq "2.4") { plot "goal.law.csv" every 5 using "steps":"cumulative" with lines }
 if (figure eq "2.5") {
-    shown(step) = int(step) % 20 == 0 || step < 20
     set datafile missing NaN
-    plot for [start = 1:25] "starts.law.csv" \
-        using "steps":(column("from") == start && shown(column("steps")) ? column("cumulative") : NaN) \
+    plot for [start = 1:25] "starts.law.csv" using "steps":(column("from") == start ? column("cumulative") : NaN) \
         with lines linewidth 1 linecolor rgb colour(1)
 }
