@@ -25,7 +25,6 @@ struct Sequence {
     // A bound from theory on the star discrepancy of the first `count` points; may be null.
     double (*bound)(const Sequence *sequence, uint64_t count);
 
-    void (*point)(const Sequence *sequence, uint64_t key, uint64_t index, double *point);
     uint64_t table[];
 };
 
@@ -33,15 +32,10 @@ static inline void sequence_point(const Sequence *sequence, Draw draw, double *p
     sequence->points(sequence, &draw, 1, point);
 }
 
-static inline void point_of(const Sequence *sequence, uint64_t key, uint64_t index, double *point) {
-    sequence_point(sequence, (Draw){key, index}, point);
-}
-
 // A copy of `fields`, followed by a zeroed table.
 static inline Sequence *sequence_new(Sequence fields, size_t table_size) {
     Sequence *sequence = allocate(1, sizeof fields + table_size * sizeof(uint64_t));
     *sequence = fields;
-    sequence->point = point_of;
     return sequence;
 }
 

@@ -240,7 +240,7 @@ static inline Path trace(const Segments *segments, Point from, Point move) {
         const uint32_t *first_node = index->first_node + row * index->columns;
         for (uint32_t at = first_node[left]; at < first_node[right + 1];) {
             const Node *node = &index->nodes[at];
-            bool near = overlap(swept, node->bounds) & line_meets(from, move, node->bounds);
+            bool near = overlap(swept, node->bounds) && line_meets(from, move, node->bounds);
             for (uint32_t i = 0; near && i < node->count; i++)
                 try_wall(&path, &segments->walls[index->entries[node->first + i]], segments->skin);
             at = near ? at + 1 : node->after;
