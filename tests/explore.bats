@@ -168,3 +168,41 @@ errands() {
     assert_output ""
     refuses 1 "No space" bash -c 'explore gridworld --steps 1e6 >/dev/full'
 }
+
+@test "a world too large for the cache gives each trial what it would get alone" {
+    awk 'BEGIN { print "state,action,next_state,reward,probability,done"
+        for (s = 0; s < 2000; s++) for (a = 0; a < 9; a++) for (k = 1; k <= 2; k++)
+            print s "," a "," (s * 7 + a * k + 1) % 2000 "," a ",0.5," (a + k == 10) }' >large.csv
+    for world in large.csv grid:size=60; do
+        for strategy in ras ldas; do
+            job=("$world" --strategy "$strategy" --steps 3000 --emit trials)
+            assert_equal "$(explore "${job[@]}" --trials 50 | tail -1)" \
+                "$(explore "${job[@]}" --trials 50-50 | tail -1)"
+        done
+    done
+}
+
+@test "a simulator with labelled states has trials, covers, counts and policies like a table" {
+    cat >steps.sh <<'END'
+printf '%s\n' 'wander 1' 'states count 3' 'actions labels stay up' starts ready
+while read -r request word; do
+    case $request in
+    reset) echo $((at = ${word:-0})) ;;
+    step)
+        [[ $word == stay ]] || at=$((at + 1))
+        echo $at $((at == 2 ? 5 : 0)) $((at == 2)) 0 ;;
+    esac
+done
+END
+    world='exec:bash steps.sh'
+    run explore "$world" --cover-pairs --trials 20 --emit trials
+    assert_equal "$(tail -n +2 <<<"$output" | cut -d, -f6-8 | sort -u)" 3,4,1
+    rows state,action 0,up 1,up >policy.csv
+    run explore "$world" --policy policy.csv --steps 5 --trials 10 --emit counts --threads 3
+    assert_output "$(rows state,action,next_state,reward,done,count,start 0,up,1,0,0,30,30 1,up,2,5,1,20,0)"
+    rows state 1 0 >starts.csv
+    run explore "$world" --policy policy.csv --start starts.csv --each-start --target 2 --emit trials
+    assert_line --index 1 policy,1,1,1,5,2,1,1,1
+    assert_line --index 2 policy,2,2,1,5,3,2,1,0
+    refuses 1 "no state '7'" explore "$world" --from 7
+}

@@ -108,3 +108,12 @@ outcomes() {
     assert_equal "$(field steps),$(field reached)" 2000000,0
     assert_regex "${stderr:?}" "gave up"
 }
+
+@test "with --each-start, a trial covers what its own start can reach" {
+    chain a,b,0.5 a,c,0.5 b,c,1 c,d,1 d,c,1
+    for goal in --cover --cover-pairs; do
+        run timeout 60 explore world.csv --each-start $goal --trials 500 --emit trials
+        assert_equal "$(tail -n +2 <<<"$output" | cut -d, -f6,8,9 | sort -u | xargs)" \
+            "2,0,a 2,1,c 2,1,d 3,1,b 4,1,a"
+    done
+}

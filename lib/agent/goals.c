@@ -78,6 +78,7 @@ static void rank_components(Goals *goals, Graph graph) {
             goals->by_rank[count++] = state;
         }
     }
+    goals->component = COPY(components.of, states);
     components_free(&components);
 }
 
@@ -194,5 +195,6 @@ void goals_free(Goals *goals) {
     free(goals->distance);
     free(goals->rank);
     free(goals->by_rank);
+    free(goals->component);
     scope_free(&goals->scope);
 }

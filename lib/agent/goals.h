@@ -42,7 +42,8 @@ typedef struct {
     // is 0 while the episode can end, and then rises with each strong component that is entered.
     uint32_t *distance; // to the target, within an episode; or NONE
     uint32_t *rank;
-    uint32_t *by_rank; // the states, in rising order of it
+    uint32_t *component; // strong, within an episode
+    uint32_t *by_rank;   // the states, in rising order of it
 
     Scope scope; // from all the starts, unless each trial has its own
 
@@ -58,6 +59,9 @@ void goals_free(Goals *goals);
 // From `count` of the starts, beginning with `first`.
 Scope scope_from(const Goals *goals, size_t first, size_t count);
 void scope_free(Scope *scope);
+
+// Whether two of the starts are sure to have the same scope.
+bool scope_shared(const Goals *goals, size_t start, size_t other);
 
 // Whether a step of a finite world can meet a goal other than a cover, or make any impossible.
 static inline bool goals_watch(const Goals *goals, uint32_t from, uint32_t to) {

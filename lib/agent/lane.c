@@ -51,7 +51,7 @@ static bool cover_possible(const Lane *lane, const Checklist *list, uint32_t *ch
                            uint32_t rank) {
     for (; *checked < list->count && list->items[*checked].rank < rank; ++*checked) {
         uint32_t id = list->items[*checked].id;
-        bool of_states = list == &lane->scope->states;
+        bool of_states = list == &lane->scope.states;
         if ((of_states ? lane->state_cells[id].stamp : lane->pair_cells[id].stamp) != lane->stamp)
             return false;
     }
@@ -73,7 +73,7 @@ static bool has_hope(Runner *runner, Lane *lane) {
     const Goals *goals = &runner->course->goals;
     const Limits *limits = &goals->limits;
     if (!goals->rank)
-        return !limits->target || lane->scope->target || limits->cover || limits->cover_pairs;
+        return !limits->target || lane->scope.target || limits->cover || limits->cover_pairs;
     uint32_t rank = goals->rank[lane->state];
     if (!limits_have_goal(limits)) {
         if (rank > 0)
@@ -82,9 +82,9 @@ static bool has_hope(Runner *runner, Lane *lane) {
     }
     return (limits->target && target_possible(goals, lane)) ||
            (limits->cover &&
-            cover_possible(lane, &lane->scope->states, &lane->states_checked, rank)) ||
+            cover_possible(lane, &lane->scope.states, &lane->states_checked, rank)) ||
            (limits->cover_pairs &&
-            cover_possible(lane, &lane->scope->pairs, &lane->pairs_checked, rank));
+            cover_possible(lane, &lane->scope.pairs, &lane->pairs_checked, rank));
 }
 
 static bool has_patience(Runner *runner, Lane *lane) {
@@ -195,19 +195,25 @@ static void take_stamp(const Runner *runner, Lane *lane) {
     lane->stamp = 1;
 }
 
+static void take_start(const Goals *goals, Lane *lane) {
+    const Limits *limits = &goals->limits;
+    size_t last = lane->start;
+    lane->start = (lane->trial - 1) % goals->starts->count;
+    bool needs_scope = limits->cover || limits->cover_pairs || (limits->target && !goals->distance);
+    if (!needs_scope || (lane->owns_scope && scope_shared(goals, lane->start, last)))
+        return;
+    if (lane->owns_scope)
+        scope_free(&lane->scope);
+    lane->scope = scope_from(goals, lane->start, 1);
+    lane->owns_scope = true;
+}
+
 static void set_goals(const Goals *goals, Lane *lane) {
     const Limits *limits = &goals->limits;
-    lane->scope = &goals->scope;
-    if (goals->starts->each) {
-        lane->start = (lane->trial - 1) % goals->starts->count;
-        if (limits->cover || limits->cover_pairs || (limits->target && !goals->distance)) {
-            scope_free(&lane->own_scope);
-            lane->own_scope = scope_from(goals, lane->start, 1);
-            lane->scope = &lane->own_scope;
-        }
-    }
-    lane->states_wanted = limits->cover ? lane->scope->states.count : NONE;
-    lane->pairs_wanted = limits->cover_pairs ? lane->scope->pairs.count : NONE;
+    if (goals->starts->each)
+        take_start(goals, lane);
+    lane->states_wanted = limits->cover ? lane->scope.states.count : NONE;
+    lane->pairs_wanted = limits->cover_pairs ? lane->scope.pairs.count : NONE;
     lane->states_checked = lane->pairs_checked = 0;
     lane->patience_due = goals->patience ? goals->patience : UINT64_MAX;
     lane->progress = 0;

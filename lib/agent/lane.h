@@ -3,6 +3,12 @@
 
 #include "agent/census.h"
 
+// A step of a finite world that has been decided, but not yet looked up.
+typedef struct {
+    const Span *span;
+    uint64_t bits;
+} Draw;
+
 // One trial in progress. What every step touches comes first.
 typedef struct {
     Random random;      // in a finite world; a simulator's are the runner's
@@ -18,6 +24,7 @@ typedef struct {
     uint32_t slot; // its place among the simulator's lanes, and the runner's agents
 
     Choice choice; // an agent's, made a step ahead so that a halt can mark the row before it
+    Draw draw;     // stands for `edge` between rounds, if the runner is staged
     double discount;
     uint64_t trial, due, episode_began, episodes;
     uint64_t beat; // the steps that the meter knows of
@@ -25,8 +32,8 @@ typedef struct {
     size_t start; // its own, if each trial has one
     Verdict verdict;
 
-    const Scope *scope;
-    Scope own_scope;
+    Scope scope; // a copy of the goals', unless it is of the trial's own start
+    bool owns_scope;
     uint32_t states_checked, pairs_checked; // how far down each checklist all has been seen
     uint32_t *entered;                      // by state, stamped: for a cover of a simulator's pairs
 
@@ -46,6 +53,7 @@ struct Runner {
     TrialKind kind;
     double gamma;
     bool detailed;      // a step has more to do than move, add its reward and mark what it saw
+    bool staged;        // the world is too large for the cache
     bool needs_heading; // the next step recorded is the first of its episode or harvest
     size_t step_room, vector_width; // of a harvest, and of each step in it
     Census *census;

@@ -31,6 +31,13 @@ typedef struct {
 
 } Move;
 
+// Whether the pairs tried have to be stamped. A small deck's deals count them for less.
+SPECIALISED bool stamps_pairs(const Lane *lane, Mode mode) {
+    if (mode.chooser == BY_SMALL_DECK)
+        return mode.detailed && lane->pairs_wanted != NONE;
+    return mode.chooser != BY_LANES;
+}
+
 // Leaves in `*bits` what the choice did not use of them.
 SPECIALISED uint32_t choose_pair(const Tables *tables, Lane *lane, uint64_t *bits, Mode mode) {
     const uint32_t *first = tables->first_pair + lane->state;
@@ -42,7 +49,7 @@ SPECIALISED uint32_t choose_pair(const Tables *tables, Lane *lane, uint64_t *bit
     if (mode.chooser != BY_SMALL_DECK)
         return first[0] + lane->choice.index;
     const Deal *deal = small_deck_deal(cell, tables->deals, bits);
-    if (!mode.detailed)
+    if (!stamps_pairs(lane, mode))
         lane->pairs += deal->fresh;
     return first[0] + deal->action;
 }
@@ -63,7 +70,11 @@ SPECIALISED bool plan_step(Runner *runner, const Tables *tables, Lane *lane, Mod
         uint64_t bits = random_bits(random);
         uint32_t span =
             mode.chooser == BY_CHANCE ? lane->state : choose_pair(tables, lane, &bits, mode);
-        lane->edge = span_draw(tables->spans[span], bits);
+        if (mode.detailed && runner->staged) {
+            lane->draw = (Draw){&tables->spans[span], bits};
+            __builtin_prefetch(lane->draw.span);
+        } else
+            lane->edge = span_draw(tables->spans[span], bits);
     } else if (mode.chooser != BY_LANES &&
                runner->simulation->simulator->actions.kind == SPACE_LABELS) {
         if (mode.chooser != BY_AGENT) {
@@ -200,7 +211,7 @@ SPECIALISED bool take_step(Runner *runner, const Tables *tables, Lane *lane, Mod
     Move move = mode.simulated ? simulated_move(runner, tables, lane, mode)
                                : finite_move(runner, lane, mode);
     add_reward(runner, lane, move.reward, mode);
-    if (mode.simulated ? move.pair != NONE : mode.detailed || mode.chooser != BY_SMALL_DECK) {
+    if (stamps_pairs(lane, mode) && (!mode.simulated || move.pair != NONE)) {
         lane->pairs += lane->pair_cells[move.pair].stamp < lane->stamp;
         lane->pair_cells[move.pair].stamp = lane->stamp;
     }
@@ -245,12 +256,43 @@ static bool replace_trial(Runner *runner, Lane *lane) {
     return false;
 }
 
+// In a world too large for the cache, each lane's next few loads would miss it one after another.
+// Short loops over the lanes let the misses of all of them overlap.
+SPECIALISED void fetch_ahead(const Runner *runner, const Tables *tables, Lane *lanes, Lane *end,
+                             Mode mode) {
+    for (Lane *lane = lanes; lane < end; lane++)
+        lane->edge = span_draw(*lane->draw.span, lane->draw.bits);
+    for (Lane *lane = lanes; lane < end; lane++) {
+        uint32_t next = lane->edge->next;
+        __builtin_prefetch(&lane->state_cells[next]);
+        if (stamps_pairs(lane, mode))
+            __builtin_prefetch(&lane->pair_cells[lane->edge->pair]);
+        __builtin_prefetch((const void *)&runner->course->terrain.laid[next]);
+        __builtin_prefetch(mode.chooser == BY_CHANCE ? (const void *)&tables->spans[next]
+                                                     : &tables->first_pair[next]);
+    }
+    for (Lane *lane = lanes; mode.chooser == BY_DECK && lane < end; lane++) {
+        uint32_t next = lane->edge->next;
+        if (next == runner->course->terrain.model->state_count)
+            continue;
+        const StateCell *cell = &lane->state_cells[next];
+        uint32_t first = tables->first_pair[next], left = tables->first_pair[next + 1] - first;
+        if (cell->stamp == lane->stamp)
+            left = cell->deck & ~DECK_GATHERED;
+        Random copy = lane->random;
+        __builtin_prefetch(&lane->pair_cells[first + random_below(&copy, left)]);
+        __builtin_prefetch(&lane->pair_cells[first + left - 1]);
+    }
+}
+
 SPECIALISED void run(Runner *runner, Mode mode) {
     const Tables tables = tables_of(runner->course);
     Lane *end = runner->lanes + runner->running;
     while (end > runner->lanes) {
         if (mode.detailed && runner->harvest->step_count == runner->step_room)
             return;
+        if (!mode.simulated && mode.detailed && runner->staged)
+            fetch_ahead(runner, &tables, runner->lanes, end, mode);
         if (mode.chooser == BY_LANES)
             runner->course->strategy->choose_lanes(runner->agents, runner->randoms,
                                                    runner->simulation, runner->live_slots);

@@ -6,6 +6,7 @@
 
 enum {
     FINITE_LANES = 12,
+    CACHED_OUTCOMES = 1 << 15,
     LANE_BYTES = 256 << 20, // of cells, over all threads; a huge world gets fewer lanes
     LABEL_BYTES = 8,        // guesses at a field's length, to size a harvest
     NUMBER_BYTES = 20,
@@ -28,6 +29,7 @@ static void open_lane(Runner *runner, uint32_t slot) {
     size_t places = world_places(course->experiment->world)->count;
     Lane *lane = &runner->lanes[slot];
     lane->slot = slot;
+    lane->scope = course->goals.scope;
     lane->state_cells = NEW(StateCell, places + 1); // see Edge.next
     lane->pair_cells = NEW(PairCell, shape ? shape->pair_count : 0);
     if (runner->kind == EMIT_VISITS)
@@ -72,7 +74,9 @@ Runner *runner_open(const Course *course, Meter *meter, size_t width) {
     runner->chooser = course->chooser;
     runner->kind = experiment->kind;
     runner->gamma = isnan(experiment->gamma) ? 1 : experiment->gamma;
-    runner->detailed = runner->kind != EMIT_TRIALS || runner->gamma != 1 ||
+    runner->staged =
+        !simulator && width > 1 && experiment->world.model->outcome_count > CACHED_OUTCOMES;
+    runner->detailed = runner->staged || runner->kind != EMIT_TRIALS || runner->gamma != 1 ||
                        experiment->limits.cover_pairs || (simulator && runner->chooser != BY_LANES);
     runner->beat_steps = simulator && simulator->processes ? 1 << 12 : 1 << 16;
     size_harvest(runner);
@@ -95,7 +99,8 @@ void runner_close(Runner *runner) {
         free(lane->visit_of);
         free(lane->visits);
         free(lane->entered);
-        scope_free(&lane->own_scope);
+        if (lane->owns_scope)
+            scope_free(&lane->scope);
     }
     if (runner->simulation)
         lanes_close(runner->simulation);

@@ -155,6 +155,14 @@ Scope scope_from(const Goals *goals, size_t first, size_t count) {
                               : scope_in_simulator(goals, first, count);
 }
 
+bool scope_shared(const Goals *goals, size_t start, size_t other) {
+    if (!goals->component || goals->limits.episode_steps ||
+        (goals->policy && goals->policy->layers > 1))
+        return start == other;
+    return goals->component[goals->starts->states[start]] ==
+           goals->component[goals->starts->states[other]];
+}
+
 void scope_free(Scope *scope) {
     free(scope->states.items);
     free(scope->pairs.items);
