@@ -1,5 +1,6 @@
 #include "fit/estimate.h"
 
+#include "base/error.h"
 #include "base/parallel.h"
 #include "fit/caution.h"
 #include "fit/judge.h"
@@ -9,15 +10,17 @@
 typedef struct {
     const TableFit *fit;
     Slice whole;
-    Noise noise; // in the whole, for a given policy
+    bool refits;
+    Noise noise; // in the whole, unless it refits
     Judgement folds[FIT_FOLDS];
+    bool heard[FIT_FOLDS]; // a fold with none of the rows, or with all, has nothing to say
 } Crossing;
 
-// A given policy was fitted to none of the rows, so all of them may make the first guess.
-static Judgement judge_given(const Crossing *crossing, const Slice *rows) {
+// For a policy that owes nothing to the rows, so all of them may make the first guess.
+static Judgement judge_fixed(const Crossing *crossing, const Slice *rows) {
     Rule rule = table_rule(crossing->fit, NULL);
     return judge(&(Hearing){crossing->fit, &crossing->whole, &rule, &crossing->whole,
-                            &crossing->noise, rows, 1.0 / FIT_FOLDS});
+                            &crossing->noise, rows});
 }
 
 // Fits a policy to the other folds, just as the real one was fitted to them all.
@@ -35,8 +38,7 @@ static Judgement judge_refit(const Crossing *crossing, const Slice *rows, size_t
             if (others.lacking[s])
                 refit.schedule.pair[layer * refit.schedule.state_count + s] = NONE;
     Rule rule = table_rule(&refit, crossing->whole.share);
-    Judgement judgement = judge(
-        &(Hearing){fit, &crossing->whole, &rule, &others, &noise, rows, 1.0 / (FIT_FOLDS - 1)});
+    Judgement judgement = judge(&(Hearing){fit, &crossing->whole, &rule, &others, &noise, rows});
     noise_free(&noise);
     table_fit_free(&refit);
     slice_free(&others);
@@ -47,51 +49,67 @@ static void judge_fold(void *context, size_t fold, size_t worker) {
     (void)worker;
     Crossing *crossing = context;
     Slice rows = slice_fold(crossing->fit->model, fold);
-    crossing->folds[fold] =
-        crossing->fit->given ? judge_given(crossing, &rows) : judge_refit(crossing, &rows, fold);
+    crossing->heard[fold] = rows.size > 0 && rows.size < crossing->whole.size * (1 - 1e-9);
+    if (crossing->heard[fold])
+        crossing->folds[fold] =
+            crossing->refits ? judge_refit(crossing, &rows, fold) : judge_fixed(crossing, &rows);
     slice_free(&rows);
 }
 
-typedef struct {
-    double mean, variance; // of that mean, as the folds' own spread shows it
-} Average;
+static void pool_folds(const Judgement *folds, size_t count, bool hedged, FitSummary *summary) {
+    double values[FIT_FOLDS] = {0}, mean = 0, variance = 0, upside = 0, between = 0;
+    for (size_t k = 0; k < count; k++)
+        values[k] = hedged ? folds[k].hedged : folds[k].unbiased;
+    double origin = isfinite(values[0]) ? values[0] : 0; // so that equal values keep every digit
+    for (size_t k = 0; k < count; k++) {
+        mean += (values[k] - origin) / count;
+        variance += folds[k].variance / count;
+        upside += (folds[k].upside + folds[k].unbiased - values[k]) / count;
+    }
+    mean += origin;
+    for (size_t k = 0; k < count; k++)
+        between += pow(values[k] - mean, 2);
 
-static Average average_of(const double *folds) {
-    double origin = isfinite(folds[0]) ? folds[0] : 0; // so that equal values keep every digit
-    Average average = {0};
-    for (size_t k = 0; k < FIT_FOLDS; k++)
-        average.mean += (folds[k] - origin) / FIT_FOLDS;
-    average.mean += origin;
-    for (size_t k = 0; k < FIT_FOLDS; k++)
-        average.variance += pow(folds[k] - average.mean, 2) / (FIT_FOLDS * (FIT_FOLDS - 1));
-    return average;
+    // The delta method trusts the Markov property. The spread between folds does not.
+    double margin = gsl_cdf_ugaussian_Pinv(0.975) * sqrt(variance);
+    if (count > 1)
+        margin = fmax(margin,
+                      gsl_cdf_tdist_Pinv(0.975, count - 1) * sqrt(between / (count * (count - 1))));
+
+    // What remains grows with the overfitting: the first guess errs to second order, and the real
+    // policy had a quarter more rows than its stand-ins.
+    double overfit = fabs(summary->fitted - mean);
+    margin += isfinite(overfit) ? overfit / (2 * (FIT_FOLDS - 1)) : 0;
+    summary->estimate = mean;
+    summary->low = mean - margin;
+    summary->high = mean + margin + fmax(upside, 0);
+}
+
+static bool offers_choice(const Model *model) {
+    for (uint32_t s = 0; s < model->state_count; s++)
+        if (model_action_count(model, s) > 1)
+            return true;
+    return false;
 }
 
 void estimate_value(const TableFit *fit, FitSummary *summary) {
-    Crossing crossing = {.fit = fit, .whole = slice_whole(fit->model)};
-    if (fit->given)
+    Crossing crossing = {fit, slice_whole(fit->model),
+                         .refits = !fit->given && offers_choice(fit->model)};
+    if (!crossing.refits)
         crossing.noise = logged_noise(&crossing.whole, &fit->mdp, judged_span(fit->options));
     parallel_for(FIT_FOLDS, judge_fold, &crossing);
-    double values[FIT_FOLDS], variance = 0, upside = 0;
-    for (size_t k = 0; k < FIT_FOLDS; k++) {
-        const Judgement *fold = &crossing.folds[k];
-        values[k] = fit->given ? fold->unbiased : fold->hedged;
-        variance += fold->variance / FIT_FOLDS;
-        upside +=
-            (fold->upside + (isfinite(values[k]) ? fold->unbiased - values[k] : 0)) / FIT_FOLDS;
+    size_t count = 0;
+    for (size_t k = 0; k < FIT_FOLDS; k++)
+        if (crossing.heard[k])
+            crossing.folds[count++] = crossing.folds[k];
+    if (!crossing.refits && count == 0)
+        crossing.folds[count++] = judge_fixed(&crossing, &crossing.whole);
+    if (count > 0) {
+        pool_folds(crossing.folds, count, crossing.refits, summary);
+    } else {
+        note("%s: too short to hold any rows out, so there is no estimate", fit->model->name);
+        summary->estimate = summary->low = summary->high = NAN;
     }
-    Average average = average_of(values);
-
-    // The delta method trusts the Markov property. The spread between folds does not.
-    double margin = fmax(gsl_cdf_ugaussian_Pinv(0.975) * sqrt(variance),
-                         gsl_cdf_tdist_Pinv(0.975, FIT_FOLDS - 1) * sqrt(average.variance));
-    // What remains grows with the overfitting: the first guess errs to second order, and the real
-    // policy had a quarter more rows than its stand-ins.
-    double overfit = fabs(summary->fitted - average.mean);
-    margin += isfinite(overfit) ? overfit / (2 * (FIT_FOLDS - 1)) : 0;
-    summary->estimate = average.mean;
-    summary->low = average.mean - margin;
-    summary->high = average.mean + margin + fmax(upside, 0);
     noise_free(&crossing.noise);
     slice_free(&crossing.whole);
 }

@@ -41,7 +41,7 @@ static void correct_guess(Audit *audit, uint32_t pair, double visits, const doub
     Bellman bellman = mdp_bellman(audit->mdp, hearing->fit->options->gamma);
     double guess = backup_pair(&bellman, pair, ahead), trust = audit->trust[pair], squares = 0;
     double seen = hearing->rows->seen[pair],
-           expected = hearing->prior->seen[pair] * hearing->rows_per_prior;
+           expected = hearing->prior->seen[pair] * hearing->rows->size / hearing->prior->size;
     double error = 0;
     if (seen > 0 && expected > 0)
         error = seen / expected *

@@ -8,10 +8,9 @@ typedef struct {
     const TableFit *fit;
     const Slice *whole;
     const Rule *rule;
-    const Slice *prior;    // to make a first guess from; the rule may have been fitted to it
-    const Noise *noise;    // in `prior`
-    const Slice *rows;     // to correct the guess by
-    double rows_per_prior; // how many of those are expected for each row of `prior`
+    const Slice *prior; // to make a first guess from; the rule may have been fitted to it
+    const Noise *noise; // in `prior`
+    const Slice *rows;  // to correct the guess by
 } Hearing;
 
 typedef struct {

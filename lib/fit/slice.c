@@ -2,6 +2,7 @@
 
 static Slice slice_new(const Model *model) {
     return (Slice){model,
+                   0,
                    NEW(double, model->outcome_count),
                    NEW(double, model->outcome_count),
                    NEW(double, model->pair_count),
@@ -21,6 +22,7 @@ static Slice add_up(Slice slice) {
         }
         for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++)
             slice.share[p] = visits > 0 ? slice.seen[p] / visits : 0;
+        slice.size += visits;
         slice.lacking[s] = model_action_count(model, s) ? visits == 0 : model->unknown[s];
     }
     return slice;

@@ -6,6 +6,7 @@
 // Laid out as the model of the whole log, which it borrows.
 typedef struct {
     const Model *model;
+    double size;            // in rows
     double *count, *reward; // per outcome; the reward is the mean
     double *seen;           // per pair
 

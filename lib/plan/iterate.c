@@ -21,7 +21,7 @@ double residual_allowed(const Accuracy *accuracy, double scale) {
 
 // What a sweep did to the values.
 typedef struct {
-    double least, most, sum;
+    double residual, sum;
     double scale; // the largest value or chosen reward; greedy sweeps only
     double leak;  // Σ 1 - γ(1 - stop) over the chosen pairs; likewise
 } Change;
@@ -70,8 +70,7 @@ static void sweeper_free(Sweeper *sweeper) {
 }
 
 static inline void record(Change *change, double step) {
-    change->least = MIN(change->least, step);
-    change->most = MAX(change->most, step);
+    change->residual = MAX(change->residual, fabs(step));
     change->sum += step;
 }
 
@@ -82,9 +81,14 @@ static void pack_block(void *context, size_t index, size_t worker) {
     const Mdp *mdp = sweeper->mdp;
     Mdp chosen = block->chosen;
     double scale = 0, leak = 0;
-    chosen.pair_count = chosen.first_move[1] = 0;
+    mdp_clear(&chosen);
     for (uint32_t s = block->begin; s < block->end; s++) {
         uint32_t pair = sweeper->choice[s];
+        if (pair == NONE) {
+            mdp_end_pair(&chosen, 0, 1);
+            leak += 1 - sweeper->gamma; // nothing enters an ending, so it must not damp the shift
+            continue;
+        }
         for (uint32_t m = mdp->first_move[pair]; m < mdp->first_move[pair + 1]; m++)
             mdp_add_move(&chosen, mdp->next[m], mdp->probability[m]);
         mdp_end_pair(&chosen, mdp->reward[pair], mdp->stop[pair]);
@@ -99,12 +103,12 @@ static void improve_block(void *context, size_t index, size_t worker) {
     Sweeper *sweeper = context;
     Block *block = &sweeper->blocks[index];
     Bellman bellman = mdp_bellman(sweeper->mdp, sweeper->gamma);
-    Change change = {.least = INFINITY, .most = -INFINITY};
+    Change change = {0};
     for (uint32_t s = block->begin; s < block->end; s++) {
         Best best = backup_state(&bellman, s, sweeper->from);
         record(&change, best.value - sweeper->from[s]);
         // Where nothing has changed yet, the old choice knows the way better than a tie does.
-        if (best.value != sweeper->from[s] ||
+        if (best.value != sweeper->from[s] || best.pair == NONE ||
             backup_pair(&bellman, sweeper->choice[s], sweeper->from) != best.value)
             sweeper->choice[s] = best.pair;
         sweeper->to[s] = best.value;
@@ -118,7 +122,7 @@ static void follow_block(void *context, size_t index, size_t worker) {
     Sweeper *sweeper = context;
     Block *block = &sweeper->blocks[index];
     Bellman bellman = mdp_bellman(&block->chosen, sweeper->gamma);
-    Change change = {INFINITY, -INFINITY, 0, block->change.scale, block->change.leak};
+    Change change = {0, 0, block->change.scale, block->change.leak};
     const double *from = sweeper->from;
     double *to = sweeper->to;
     for (uint32_t s = block->begin, end = block->end, pair = 0; s < end; s++, pair++) {
@@ -140,14 +144,10 @@ static Change sweep(Sweeper *sweeper, void (*body)(void *, size_t, size_t)) {
     Change all = sweeper->blocks[0].change;
     for (size_t i = 1; i < sweeper->block_count; i++) {
         const Change *part = &sweeper->blocks[i].change;
-        all = (Change){fmin(all.least, part->least), fmax(all.most, part->most),
-                       all.sum + part->sum, fmax(all.scale, part->scale), all.leak + part->leak};
+        all = (Change){fmax(all.residual, part->residual), all.sum + part->sum,
+                       fmax(all.scale, part->scale), all.leak + part->leak};
     }
     return all;
-}
-
-static double residual_of(Change change) {
-    return fmax(-change.least, change.most);
 }
 
 static void report(const Sweeper *sweeper, size_t sweeps, double residual) {
@@ -164,29 +164,50 @@ static void shift_values(Sweeper *sweeper, Change change) {
         sweeper->from[s] += shift;
 }
 
+// Whether a few steps can lead from one state to thousands, as they cannot on any map or grid.
+static bool spreads_fast(const Mdp *mdp) {
+    enum { STEPS = 8, MANY = 2048 };
+    if (mdp->state_count < 2 * MANY)
+        return false;
+    bool *seen = NEW(bool, mdp->state_count);
+    uint32_t found[MANY] = {mdp->state_count / 2}, count = 1;
+    for (uint32_t step = 0, head = 0; step < STEPS; step++)
+        for (uint32_t end = count; head < end; head++)
+            for (uint32_t p = mdp->first_pair[found[head]]; p < mdp->first_pair[found[head] + 1];
+                 p++)
+                for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1] && count < MANY;
+                     m++)
+                    if (!seen[mdp->next[m]]) {
+                        seen[mdp->next[m]] = true;
+                        found[count++] = mdp->next[m];
+                    }
+    free(seen);
+    return count == MANY;
+}
+
 bool iterate_mixing(const Mdp *mdp, double gamma, const Accuracy *accuracy, double *value,
                     uint32_t *choice) {
-    enum { FOLLOWS = 8, MOST_SETBACKS = 3 };
+    enum { FOLLOWS = 5, MOST_SETBACKS = 5 };
+    if (mdp->relay_count || !spreads_fast(mdp))
+        return false;
     Sweeper sweeper = sweeper_new(mdp, gamma, choice);
     double *spare = NEW(double, mdp->state_count);
     sweeper.from = value;
     sweeper.to = spare;
     memcpy(choice, mdp->first_pair, mdp->state_count * sizeof *choice);
     bool settled = false;
-    double previous = INFINITY;
+    double least = INFINITY;
     for (size_t round = 0, setbacks = 0; setbacks < MOST_SETBACKS; round++) {
         Change greedy = sweep(&sweeper, improve_block), change = greedy;
-        double residual = residual_of(greedy), span = greedy.most - greedy.least;
+        double residual = greedy.residual;
         report(&sweeper, round * (FOLLOWS + 1), residual);
         settled = residual <= residual_allowed(accuracy, greedy.scale);
         if (settled)
             break;
         for (size_t i = 0; i < FOLLOWS; i++)
             change = sweep(&sweeper, follow_block);
-        if (round == 0 && change.most - change.least > 0.6 * span)
-            break;
-        setbacks += !(residual < 0.7 * previous);
-        previous = residual;
+        setbacks = residual < 0.7 * least ? 0 : setbacks + 1;
+        least = fmin(least, residual);
         shift_values(&sweeper, change);
     }
     if (sweeper.from != value)
@@ -243,17 +264,18 @@ static void extrapolate(const double *first, const double *second, double *third
             third[s] += ratio / (1 - ratio) * (third[s] - second[s]);
 }
 
-// Returns the sweeps made. `earlier` has room for two sets of values.
-static size_t follow_policy(Sweeper *sweeper, size_t sweeps, double enough, double *earlier) {
+// Returns the last residual. `earlier` has room for two sets of values.
+static double follow_policy(Sweeper *sweeper, size_t sweeps, double enough, double *earlier) {
     uint32_t count = sweeper->mdp->state_count;
+    double residual = INFINITY;
     for (size_t half = 0; half < 2; half++) {
         memcpy(earlier + half * count, sweeper->from, count * sizeof *earlier);
-        for (size_t i = 0; i < sweeps / 2; i++)
-            if (residual_of(sweep(sweeper, follow_block)) <= enough)
-                return half * sweeps / 2 + i + 1;
+        for (size_t i = 0; i < sweeps / 2 && residual > enough; i++)
+            residual = sweep(sweeper, follow_block).residual;
     }
-    extrapolate(earlier, earlier + count, sweeper->from, count);
-    return sweeps;
+    if (residual > enough)
+        extrapolate(earlier, earlier + count, sweeper->from, count);
+    return residual;
 }
 
 bool iterate_in_order(Mdp *mdp, const Accuracy *accuracy, size_t most_sweeps, double *value,
@@ -264,18 +286,20 @@ bool iterate_in_order(Mdp *mdp, const Accuracy *accuracy, size_t most_sweeps, do
     sweeper.from = sweeper.to = memcpy(room, value, count * sizeof *value);
     separate_blocks(&sweeper, mdp);
     parallel_for(sweeper.block_count, pack_block, &sweeper);
-    size_t follows = MIN(12 + 2 * (mdp->pair_count / count), 64) / 2 * 2;
+    size_t fewest = MIN(6 + mdp->pair_count / count, 32), follows = fewest;
     bool settled = false;
     double enough = 0, previous = INFINITY;
-    for (size_t sweeps = 0; sweeps < most_sweeps && !settled; sweeps++) {
-        sweeps += follow_policy(&sweeper, follows, enough / 2, room + 2 * (size_t)count);
+    for (size_t sweeps = 0; sweeps < most_sweeps && !settled; sweeps += follows + 1) {
+        double followed = follow_policy(&sweeper, follows, enough / 2, room + 2 * (size_t)count);
         Change change = sweep(&sweeper, improve_block);
-        double residual = residual_of(change);
+        double residual = change.residual;
         report(&sweeper, sweeps, residual);
         enough = residual_allowed(accuracy, change.scale);
         bool only_rounding = residual >= previous && residual <= 16 * rounding(change.scale);
         settled = residual <= enough || only_rounding;
         previous = residual;
+        // While greedy sweeps find nothing new, follow for longer.
+        follows = residual <= followed ? MIN(2 * follows, 4 * fewest) : MAX(follows / 2, fewest);
     }
     memcpy(value, room, count * sizeof *value);
     if (sweeper.block_count > 1)

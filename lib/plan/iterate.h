@@ -18,7 +18,7 @@ double residual_allowed(const Accuracy *accuracy, double scale);
 
 // Each improves `value` and `choice`, and returns false if it gave up as too slow.
 
-// For problems whose walks soon forget where they began. Every state must have a pair.
+// For problems whose walks soon forget where they began. It gives up at once on others.
 bool iterate_mixing(const Mdp *mdp, double gamma, const Accuracy *accuracy, double *value,
                     uint32_t *choice);
 

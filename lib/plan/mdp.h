@@ -23,6 +23,10 @@ typedef struct {
 Mdp mdp_new(size_t states, size_t pairs, size_t moves);
 void mdp_free(Mdp *mdp);
 
+static inline void mdp_clear(Mdp *mdp) {
+    mdp->state_count = mdp->pair_count = mdp->first_move[1] = 0;
+}
+
 static inline void mdp_add_move(Mdp *mdp, uint32_t next, double probability) {
     uint32_t move = mdp->first_move[mdp->pair_count + 1]++;
     mdp->next[move] = next;

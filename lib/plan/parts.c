@@ -4,7 +4,7 @@
 #include "plan/reach.h"
 
 // A part with fewer moves costs so little that it is solved to the last digits.
-enum { FEW_MOVES = 1 << 15 };
+enum { FEW_MOVES = 1 << 15, LOOK_AHEAD = 16 };
 
 typedef struct {
     const Mdp *mdp;
@@ -76,23 +76,42 @@ static void add_pair(Part *part, const Whole *whole, uint32_t state, uint32_t pa
                  ((1 - gamma) + gamma * outside) / leaving);
 }
 
-static Part part_new(Whole *whole, const uint32_t *members, uint32_t count) {
-    const Mdp *mdp = whole->mdp;
+// With room for those members.
+static Part part_new(const Mdp *mdp, const uint32_t *members, uint32_t count) {
     size_t pairs = 0, moves = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t first = mdp->first_pair[members[i]], end = mdp->first_pair[members[i] + 1];
         pairs += end - first;
         moves += mdp->first_move[end] - mdp->first_move[first];
-        whole->place[members[i]] = i;
     }
-    Part part = {mdp_new(count, pairs, moves), NEW(uint32_t, pairs)};
+    return (Part){mdp_new(count, pairs, moves), NEW(uint32_t, pairs)};
+}
+
+// Members may be scattered, so what each will need is fetched in stages, ahead of its turn.
+static void prefetch_members(const Mdp *mdp, const uint32_t *members) {
+    __builtin_prefetch(&mdp->first_pair[members[LOOK_AHEAD]]);
+    uint32_t pair = mdp->first_pair[members[LOOK_AHEAD / 2]];
+    __builtin_prefetch(&mdp->first_move[pair]);
+    __builtin_prefetch(&mdp->reward[pair]);
+    __builtin_prefetch(&mdp->stop[pair]);
+    uint32_t move = mdp->first_move[mdp->first_pair[members[LOOK_AHEAD / 4]]];
+    __builtin_prefetch(&mdp->next[move]);
+    __builtin_prefetch(&mdp->probability[move]);
+    __builtin_prefetch(&mdp->probability[move] + 8);
+}
+
+static void part_fill(Part *part, Whole *whole, const uint32_t *members, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        whole->place[members[i]] = i;
+    mdp_clear(&part->mdp);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t state = members[i];
-        for (uint32_t p = mdp->first_pair[state]; p < mdp->first_pair[state + 1]; p++)
-            add_pair(&part, whole, state, p);
-        mdp_end_state(&part.mdp);
+        if (i + LOOK_AHEAD < count)
+            prefetch_members(whole->mdp, members + i);
+        for (uint32_t p = whole->mdp->first_pair[state]; p < whole->mdp->first_pair[state + 1]; p++)
+            add_pair(part, whole, state, p);
+        mdp_end_state(&part->mdp);
     }
-    return part;
 }
 
 static void part_free(Part *part) {
@@ -118,19 +137,19 @@ static void find_sources(const Mdp *mdp, bool *source, uint32_t *choice) {
 
 // Sorts the members by distance from the sources, so that one sweep carries value all the way out,
 // and has each choose the way there. Returns the greatest distance.
-static uint32_t arrange(Whole *whole, uint32_t *members, uint32_t count) {
-    Part part = part_new(whole, members, count);
-    Reach reach = reach_new(&part.mdp, NULL);
+static uint32_t arrange(Whole *whole, const Part *part, uint32_t *members) {
+    uint32_t count = part->mdp.state_count;
+    Reach reach = reach_new(&part->mdp, NULL);
     bool *reached = NEW(bool, count);
     uint32_t *choice = NEW(uint32_t, count), *order = NEW(uint32_t, count);
-    find_sources(&part.mdp, reached, choice);
+    find_sources(&part->mdp, reached, choice);
     uint32_t depth =
         reach_approach(&reach, (Approach){.reached = reached, .choice = choice, .order = order});
     for (uint32_t i = 0, end = count; i < count; i++) {
         if (!reached[i])
             order[--end] = i;
         if (!whole->accuracy->exact || whole->choice[members[i]] == NONE)
-            whole->choice[members[i]] = part.origin[choice[i]];
+            whole->choice[members[i]] = part->origin[choice[i]];
     }
     for (uint32_t i = 0; i < count; i++)
         order[i] = members[order[i]];
@@ -139,14 +158,14 @@ static uint32_t arrange(Whole *whole, uint32_t *members, uint32_t count) {
     free(choice);
     free(reached);
     reach_free(&reach);
-    part_free(&part);
     return depth;
 }
 
-// As if every move to a later state stayed put instead.
-static void guess_values(const Mdp *mdp, const uint32_t *choice, double *value) {
-    for (uint32_t s = 0; s < mdp->state_count; s++) {
-        double sum = mdp->reward[choice[s]], weight = mdp->stop[choice[s]];
+// As if moves to later states stayed put, and every step took twice as long. Too low a guess is
+// soon raised, but too high a one would lure the policy into loops.
+static void guess_values(const Mdp *mdp, const uint32_t *choice, uint32_t begin, double *value) {
+    for (uint32_t s = begin; s < mdp->state_count; s++) {
+        double sum = 2 * mdp->reward[choice[s]], weight = 2 * mdp->stop[choice[s]];
         for (uint32_t m = mdp->first_move[choice[s]]; m < mdp->first_move[choice[s] + 1]; m++)
             if (mdp->next[m] < s) {
                 sum += mdp->probability[m] * value[mdp->next[m]];
@@ -156,9 +175,32 @@ static void guess_values(const Mdp *mdp, const uint32_t *choice, double *value) 
     }
 }
 
+// Walks tend to circle near the sources, so those states are the slowest to settle, and all others
+// wait for them. They get many sweeps of their own first, for the price of a few whole ones.
+static void start_values(const Mdp *mdp, uint32_t *choice, double *value) {
+    enum { HEAD = 128 };
+    guess_values(mdp, choice, 0, value);
+    if (mdp->state_count < 8 * HEAD)
+        return;
+    Bellman bellman = mdp_bellman(mdp, 1);
+    bool moving = true;
+    for (uint32_t sweep = 0; sweep < 8 * (mdp->state_count / HEAD) && moving; sweep++) {
+        double before = value[0];
+        for (uint32_t s = 0; s < HEAD; s++) {
+            Best best = backup_state(&bellman, s, value);
+            value[s] = best.value;
+            choice[s] = best.pair;
+        }
+        moving = value[0] != before;
+    }
+    guess_values(mdp, choice, HEAD, value);
+}
+
 static void solve_together(Whole *whole, uint32_t *members, uint32_t count) {
-    uint32_t depth = arrange(whole, members, count);
-    Part part = part_new(whole, members, count);
+    Part part = part_new(whole->mdp, members, count);
+    part_fill(&part, whole, members, count);
+    uint32_t depth = arrange(whole, &part, members);
+    part_fill(&part, whole, members, count);
     double *value = NEW(double, count);
     uint32_t *choice = NEW(uint32_t, count);
     for (uint32_t s = 0; s < part.mdp.state_count; s++) {
@@ -172,7 +214,7 @@ static void solve_together(Whole *whole, uint32_t *members, uint32_t count) {
         accuracy.horizon = INFINITY;
     // Sweep for about as long as elimination would take, which grows with the part's width.
     size_t most_sweeps = MIN(400 + 12 * (size_t)(count / (depth + 1)), 8000);
-    guess_values(&part.mdp, choice, value);
+    start_values(&part.mdp, choice, value);
     if (accuracy.exact || !iterate_in_order(&part.mdp, &accuracy, most_sweeps, value, choice))
         improve_policy(&part.mdp, &accuracy, value, choice);
     for (uint32_t i = 0; i < count; i++) {

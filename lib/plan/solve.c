@@ -8,7 +8,7 @@
 
 #include <float.h>
 
-enum { MANY_STATES = 4096, SLICE_STATES = 2048 };
+enum { SLICE_STATES = 2048 };
 
 Plan plan_new(uint32_t states) {
     Plan plan = {NEW(double, states), NEW(uint32_t, states), 0};
@@ -110,18 +110,11 @@ static double review_plan(const Mdp *mdp, double gamma, Plan *plan) {
     return all.residual;
 }
 
-static bool may_mix(const Mdp *mdp) {
-    for (uint32_t s = 0; s < mdp->state_count; s++)
-        if (mdp->first_pair[s] == mdp->first_pair[s + 1])
-            return false;
-    return mdp->state_count >= MANY_STATES && mdp->relay_count == 0;
-}
-
 // ‖V - V*‖ ≤ ‖TV - V‖ / (1 - γ)
 static Plan solve_discounted(const Mdp *mdp, double gamma) {
     Plan plan = plan_new(mdp->state_count);
     Accuracy accuracy = {.horizon = (mdp->relay_count ? 2 : 1) / (1 - gamma)};
-    if (!may_mix(mdp) || !iterate_mixing(mdp, gamma, &accuracy, plan.value, plan.pair))
+    if (!iterate_mixing(mdp, gamma, &accuracy, plan.value, plan.pair))
         solve_parts(mdp, gamma, &accuracy, plan.value, plan.pair);
     plan.error = review_plan(mdp, gamma, &plan) * accuracy.horizon;
     return plan;
