@@ -15,6 +15,7 @@
 static Map held;
 static _Thread_local bool tracking;
 static int scratch_folder, home_folder;
+static iconv_t converter; // kept open, so that the C library's tables are no input's memory
 
 static void on_allocate(const volatile void *block, size_t size) {
     (void)size;
@@ -106,10 +107,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     home_folder = open(".", O_DIRECTORY);
     report_as("fuzz", true);
     parallel_use(1);
-    static iconv_t loaded[2]; // the C library keeps a converter's tables once it has loaded them
-    loaded[0] = iconv_open("UTF-8", "UTF-16LE");
-    loaded[1] = iconv_open("UTF-8", "UTF-16BE");
-    (void)loaded;
+    converter = iconv_open("UTF-8", "UTF-16");
     return !__sanitizer_install_malloc_and_free_hooks(on_allocate, on_free);
 }
 
