@@ -10,14 +10,14 @@
 // Below SMALL_PRODUCT multiplications, a call to BLIS costs more than it saves.
 enum { SMALL_PRODUCT = 8000, TILE_ROWS = 96, WIDE_TILE_ROWS = 16 };
 
-VECTORISED static void multiply_small(const Product *product) {
+WIDEST_REGISTERS static void multiply_small(const Product *product) {
     const double *b = product->b;
     size_t inner = product->inner, columns = product->columns, stride = product->b_stride;
     for (size_t i = 0; i < product->rows; i++) {
         const double *a = (const double *)product->a + i * product->a_stride;
         double *c = (double *)product->c + i * product->c_stride;
         size_t j = 0;
-        for (; j + LANES <= columns; j += LANES) {
+        for (; j + PACK <= columns; j += PACK) {
             Lanes sum = *(Lanes *)(c + j);
             for (size_t k = 0; k < inner; k++)
                 sum += a[k] * *(const Lanes *)(b + k * stride + j);
@@ -70,9 +70,9 @@ void dense_multiply_add_wide(const Product *product) {
     parallel_for(tiles, multiply_wide_tile, (void *)product);
 }
 
-VECTORISED static void add_weighted(double *y, double weight, const double *x, size_t count) {
+WIDEST_REGISTERS static void add_weighted(double *y, double weight, const double *x, size_t count) {
     size_t i = 0;
-    for (; i + LANES <= count; i += LANES)
+    for (; i + PACK <= count; i += PACK)
         *(Lanes *)(y + i) += weight * *(const Lanes *)(x + i);
     for (; i < count; i++)
         y[i] += weight * x[i];
@@ -80,15 +80,14 @@ VECTORISED static void add_weighted(double *y, double weight, const double *x, s
 
 // Sums run in four parts, so that each addition need not wait for the one before. `y` moves on by
 // `stride`, 0 or 1, for each entry.
-static inline __attribute__((always_inline)) double sum_products(const double *x, const double *y,
-                                                                 size_t stride, size_t count) {
+INLINED double sum_products(const double *x, const double *y, size_t stride, size_t count) {
     Lanes sums[4] = {0};
     size_t i = 0;
-    while (i + COUNT_OF(sums) * LANES <= count)
+    while (i + COUNT_OF(sums) * PACK <= count)
 #pragma GCC unroll 4
-        for (size_t k = 0; k < COUNT_OF(sums); k++, i += LANES)
+        for (size_t k = 0; k < COUNT_OF(sums); k++, i += PACK)
             sums[k] += *(const Lanes *)(x + i) * *(const Lanes *)(y + i * stride);
-    for (; i + LANES <= count; i += LANES)
+    for (; i + PACK <= count; i += PACK)
         sums[0] += *(const Lanes *)(x + i) * *(const Lanes *)(y + i * stride);
     Lanes all = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     double sum = (all[0] + all[1]) + (all[2] + all[3]);
@@ -97,12 +96,12 @@ static inline __attribute__((always_inline)) double sum_products(const double *x
     return sum;
 }
 
-VECTORISED static double dot(const double *x, const double *y, size_t count) {
+WIDEST_REGISTERS static double dot(const double *x, const double *y, size_t count) {
     return sum_products(x, y, 1, count);
 }
 
-VECTORISED static double total(const double *x, size_t count) {
-    static const double ones[LANES] = {1, 1, 1, 1};
+WIDEST_REGISTERS static double total(const double *x, size_t count) {
+    static const double ones[PACK] = {1, 1, 1, 1};
     return sum_products(x, ones, 0, count);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/precise.h"
 #include "chain/dense.h"
 #include "chain/law.h"
 #include "chain/powers.h"
@@ -11,6 +12,8 @@
 #define MOST_ROWS 1e8
 #define MOST_ROWS_ASKED 1e9
 #define MOST_WORK_ASKED (100 * MOST_WORK)
+
+enum { STEPS_BEFORE_DRIFT = 10000 };
 
 typedef struct {
     const Walk *walk;
@@ -39,13 +42,39 @@ static void put_point(const Table *table, Point point) {
     table->put(table->context, point);
 }
 
+// A row that sums to 1 + 1e-16 adds that much at every step, which tells after millions of them.
+// So where mass leaves slowly it is tracked apart, by the share that leaves, and the rest is
+// scaled.
+typedef struct {
+    Precise going;
+    double scale;
+} Ledger;
+
+static Standing without_drift(Ledger *ledger, Standing standing, uint64_t step) {
+    double left = 0;
+    for (int fate = 0; fate < FATES; fate++) {
+        left += standing.met[fate];
+        standing.met[fate] *= ledger->scale;
+    }
+    if (step > STEPS_BEFORE_DRIFT && left < standing.going / 1000) {
+        double gone = ledger->going.high * left / (left + standing.going);
+        ledger->going = precise_subtract(ledger->going, precise_of(gone));
+        ledger->scale = ledger->going.high / standing.going;
+    } else {
+        ledger->going = precise_of(ledger->scale * standing.going);
+    }
+    standing.going = ledger->going.high;
+    return standing;
+}
+
 // Returns whether it came to the end of the table within that much work.
 static bool step_through(const Table *table, uint32_t entry, double most_work, bool writing) {
     Steps steps = table->steps;
     double cumulative = 0, lost = 0;
+    Ledger ledger = {.scale = 1};
     stepper_enter(table->stepper, entry);
     for (uint64_t step = 0; stepper_work(table->stepper) <= most_work; step++) {
-        Standing standing = stepper_advance(table->stepper);
+        Standing standing = without_drift(&ledger, stepper_advance(table->stepper), step);
         cumulative += standing.met[FATE_HIT];
         lost += standing.met[FATE_MISS] + standing.met[FATE_UNKNOWN];
         Point point = {entry, (double)step, standing.met[FATE_HIT], cumulative,

@@ -39,8 +39,8 @@ static bool worth_going_on(Watch *watch, double gap) {
 enum { TERM, EXITING, STAYING };
 
 // Adds each node's old term to `sum`, and replaces it. `b` is for the first sweep.
-VECTORISED static void sweep_values(const Chain *chain, const double *b, Lanes *terms,
-                                    double *sum) {
+WIDEST_REGISTERS static void sweep_values(const Chain *chain, const double *b, Lanes *terms,
+                                          double *sum) {
     for (uint32_t node = chain->count; node--;) {
         double out = chain->exit[node];
         Lanes total = {b ? b[node] : 0, b ? out : 0};

@@ -105,8 +105,8 @@ void slices_free(Slices *slices) {
     free(slices->terms_before);
 }
 
-VECTORISED static void multiply(const Slices *slices, uint32_t begin, uint32_t end, const double *x,
-                                double *y) {
+WIDEST_REGISTERS static void multiply(const Slices *slices, uint32_t begin, uint32_t end,
+                                      const double *x, double *y) {
     const Slice *slice = slices->slices + begin, *last = slices->slices + end;
     const double *weights = slices->weights;
     const int32_t *at = slices->columns + slice->columns_at;
@@ -115,7 +115,7 @@ VECTORISED static void multiply(const Slices *slices, uint32_t begin, uint32_t e
         Lanes upper = {0}, lower = {0};
         for (uint32_t left = slice->runs; left; left--, weight += 2, at++) {
             upper += weight[0] * *(const Lanes *)(x + *at);
-            lower += weight[1] * *(const Lanes *)(x + *at + LANES);
+            lower += weight[1] * *(const Lanes *)(x + *at + PACK);
         }
         for (uint32_t left = slice->scatters; left; left--, weight += 2, at += SLICE) {
             upper += weight[0] * (Lanes){x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
