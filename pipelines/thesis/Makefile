@@ -4,7 +4,7 @@ PIPELINE := thesis
 ## trials for each of the thesis's experiments
 TRIALS = 10000
 ## trials for each partition and each pair of primes
-SURVEY_TRIALS = 500
+SURVEY_TRIALS = 1000
 ## the seed
 SEED = 1
 

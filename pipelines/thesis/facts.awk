@@ -26,14 +26,17 @@ function exact_facts(    row, tails) {
 function mean_facts(experiment,    row) {
     while (read_row(experiment ".summary.csv", row)) {
         fact(experiment "." row["strategy"], fixed(row["mean"]))
+        fact(experiment "." row["strategy"] ".sd", fixed(row["sd"]))
         mean[experiment, row["strategy"]] = row["mean"] + 0
         error[experiment, row["strategy"]] = row["se"]
     }
 }
 
 function table_facts(    row, lower, misprints) {
-    while (read_row("heat.csv", row))
+    while (read_row("heat.csv", row)) {
         lower += row["ours"] + 0 < 0
+        fact("heat." row["state"], fixed(row["ours"]))
+    }
     fact("heat.lower", lower)
     while (read_row("appendix.csv", row))
         misprints += (row["down (A.1)"] row["left (A.2)"] row["right (A.3)"]) ~ /printed/
