@@ -8,7 +8,7 @@ function agrees(a, b, error_a, error_b) {
 # These times are nearly exponential, so a standard deviation's error is sqrt(2) times the mean's.
 function verdict(name, ours) {
     if (!((name, "mean") in printed))
-        return "not in the thesis"
+        return "ours only"
     if (!agrees(ours["mean"], printed[name, "mean"], ours["se"], printed[name, "se"]))
         return "mean differs"
     if (!agrees(ours["sd"], printed[name, "sd"], sqrt(2) * ours["se"], sqrt(2) * printed[name, "se"]))

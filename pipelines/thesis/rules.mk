@@ -18,7 +18,9 @@ cover := gridworld --cover --emit trials $(call each,ras ldas frontier)
 visits := gridworld --cover --emit visits $(call each,ras ldas)
 plane-goal := $(PLANE) --target 3 --emit trials $(call each,$(THESIS) ldas)
 plane-cover := $(PLANE) --cover --emit trials $(call each,$(THESIS) ldas)
-primes := $(PLANE) --cover --emit trials $(call each,$(PAIRS) $(PAIRS:=$(comma)scramble))
+# Both keep the thesis's cells, so that scrambling is all that differs.
+primes := $(PLANE) --cover --emit trials \
+	$(call each,$(PAIRS:=$(comma)cells=5) $(PAIRS:=$(comma)cells=5$(comma)scramble))
 # The coarsest cells can trap a walk, so these trials are cut off and judged by their median.
 cells := $(PLANE) --cover --steps 20000 --emit trials \
 	$(call each,ras $(addprefix ldas:cells=,$(CELLS)) $(addprefix halton:cells=,$(CELLS)))

@@ -12,12 +12,12 @@ set xrange [0:3000]; set yrange [0:102]
 set ytics 50 format "%g%%"
 set rmargin 3
 
-names = "RAS LDAS frontier"
+array caption[3] = ["at random (RAS): %.0f", "least-tried action (LDAS): %.0f", "frontier: %.0f steps on average"]
 of(k, y) = strcol("strategy") eq word("ras ldas frontier", k) ? y : NaN
 do for [k = 1:3] {
     stats [*:*] [*:*] "cover.summary.csv" using (of(k, column("mean"))) nooutput
-    set label sprintf("%s: %.0f steps on average", word(names, k), STATS_max) \
-        at first 1750, 16 * k - 2 textcolor rgb tone(k) font ",18"
+    set label sprintf(caption[k], STATS_max) \
+        at first 3000, 16 * k - 2 right textcolor rgb tone(k) font ",18"
     stats [*:*] [*:*] "cover.summary.csv" using (of(k, column("max"))) nooutput
     if (STATS_max < 3000) { set arrow from STATS_max / 1.04, 100 to 3000, 100 nohead linewidth 3 linecolor rgb tone(k) }
 }
