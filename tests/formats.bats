@@ -31,6 +31,7 @@ is_chain() {
 @test "rows may be labelled in any order, numbered or bare" {
     is_chain rating,a,b,c b,0,0.5,0.5 a,0.75,0.25,0
     is_chain a,b,c 0.75,0.25,0 0,0.5,0.5 0,0,1
+    is_chain From,A,B,C, a,0.75,0.25,0, b,0,0.5,0.5,
     is_chain 0,1,2 0.75,0.25,0 0,0.5,0.5 0,0,1
     is_chain 1,2,3 3,1,0 0,1,1 0,0,0
     is_chain grade,1,2,3 1,3,1,0 2,0,1,1
@@ -53,7 +54,8 @@ is_chain() {
 @test "a doubtful matrix is refused" {
     refuses 1 "0.8" world <(rows ,a,b a,0.4,0.4 b,0.5,0.5)
     refuses 1 "label its rows" world <(rows a,b,c 0.5,0.5,0 0,0.5,0.5)
-    refuses 1 "spell them alike" world <(rows ,mild,severe,dead Mild,1,1,1 severe,1,2,1)
+    refuses 1 "spell them alike" world <(rows ,mild,severe,dead mlid,1,1,1 severe,1,2,1)
+    refuses 1 "spell them alike" world <(rows ,ill,well sick,0.5,0.5 well,0.5,0.5)
     refuses 1 "second row" world <(rows ,a,b a,0.5,0.5 a,0.5,0.5)
     refuses 1 ":2: column 'b'" world <(rows ,a,b a,1,NA b,0.5,0.5)
     refuses 1 ":2: column 'b'" world <(rows ,a,b a,1.5,-0.5 b,0.5,0.5)

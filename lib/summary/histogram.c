@@ -26,12 +26,13 @@ static Extent find_extent(const Survey *survey, size_t column) {
     for (uint32_t group = 0; group < groups_count(&survey->groups); group++) {
         size_t at = survey_cell(survey, group, column);
         const Tally *tally = &survey->values[at].events;
-        for (const Point *point = tally->points; point != tally->points + tally->count; point++) {
-            if (isinf(point->value))
+        for (size_t i = 0; i < tally->count; i++) {
+            double value = tally->points[i].value;
+            if (isinf(value))
                 continue;
-            extent.least = MIN(extent.least, point->value);
-            extent.most = MAX(extent.most, point->value);
-            extent.whole &= point->value == floor(point->value);
+            extent.least = MIN(extent.least, value);
+            extent.most = MAX(extent.most, value);
+            extent.whole &= value == floor(value);
         }
         extent.rows += survey->weighting == WEIGHTS_COUNT ? survey->cells[at].moments.weight.high
                                                           : survey->weighted[at].rows;

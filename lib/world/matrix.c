@@ -1,5 +1,6 @@
 #include "world/matrix.h"
 
+#include "stream/columns.h"
 #include "stream/field.h"
 #include "stream/numerals.h"
 #include "world/builder.h"
@@ -63,6 +64,14 @@ static size_t rows_named_by_columns(const Reader *reader) {
     return named;
 }
 
+// Without the columns that separators at the ends of lines make.
+static size_t filled_width(const Reader *reader) {
+    size_t width = reader_width(reader);
+    while (width > 1 && !reader_name(reader, width - 1).length)
+        width--;
+    return width;
+}
+
 static bool has_row_labels(const Reader *reader) {
     if (!looks_like_cell(reader_name(reader, 0)) && reader_width(reader) > 2 &&
         looks_like_cell(reader_name(reader, 1)) && looks_like_cell(reader_name(reader, 2)))
@@ -72,7 +81,7 @@ static bool has_row_labels(const Reader *reader) {
 }
 
 bool matrix_recognises(const Reader *reader) {
-    size_t width = reader_width(reader), rows = reader_preview_count(reader);
+    size_t width = filled_width(reader), rows = reader_preview_count(reader);
     if (width < 2 || rows == 0 || rows > 2 * width)
         return false;
     for (size_t column = 0; column < width; column++) {
@@ -84,10 +93,12 @@ bool matrix_recognises(const Reader *reader) {
     bool labelled = has_row_labels(reader);
     if (labelled && 2 * rows_named_by_columns(reader) >= rows)
         return true;
+    size_t strays = 0; // a few are faults to locate, and a column of them is a table's
     for (size_t row = 0; row < rows; row++)
         for (size_t column = labelled; column < width; column++)
-            if (!looks_like_cell(reader_preview(reader, row)[column]))
-                return false;
+            strays += !looks_like_cell(reader_preview(reader, row)[column]);
+    if (2 * strays > rows)
+        return false;
     if (labelled) // by row numbers, as R and pandas write them
         return !reader_name(reader, 0).length && (rows == width - 1 || rows >= 100);
     return rows <= width && (2 * rows >= width || rows >= 100);
@@ -127,8 +138,12 @@ static void read_cells(Matrix *matrix, const Row *row) {
         add_cell(matrix, column, weight, last_digit);
         sum += weight;
     }
-    if (matrix->end < reader_width(matrix->reader))
-        check_margin(row, matrix->end, sum);
+    for (size_t column = matrix->end; column < reader_width(matrix->reader); column++) {
+        if (reader_name(matrix->reader, column).length)
+            check_margin(row, column, sum);
+        else if (row->fields[column].length)
+            fail_field(row, column, "nothing, since no state heads this column");
+    }
 }
 
 static void read_row(void *context, const Row *row) {
@@ -181,9 +196,23 @@ static void take_header_as_row(Matrix *matrix) {
     }
 }
 
+// Like any column's name, a state's may differ in case from its row's label.
+static Text column_state(const Matrix *matrix, size_t column) {
+    Text name = reader_name(matrix->reader, column);
+    if (labels_find(&matrix->row_labels, name) != NONE)
+        return name;
+    for (uint32_t row = 0; row < matrix->row_labels.count; row++) {
+        Text label = labels_text(&matrix->row_labels, row);
+        if (label.length == name.length && !strncasecmp(label.bytes, name.bytes, name.length) &&
+            column_find(matrix->reader, label) == column)
+            return label;
+    }
+    return name;
+}
+
 static void name_columns(Matrix *matrix) {
     for (size_t column = matrix->first; column < matrix->end; column++) {
-        Text name = reader_name(matrix->reader, column);
+        Text name = column_state(matrix, column);
         if (!name.length || labels_add(&matrix->builder.states, name) != column - matrix->first)
             fail("%s: column %zu of the matrix is headed '%.*s', expected a state of its own",
                  reader_file(matrix->reader), column + 1, SHOWN(name));
@@ -211,14 +240,15 @@ static bool rows_only_numbered(const Matrix *matrix) {
     return !numeric_columns;
 }
 
-// A row without a column is a state that nothing enters, unless it misspells a column.
+// A row without a column is a state that nothing enters, as in a cross-table of counts. But it may
+// as well be another name for a column without a row.
 static uint32_t state_without_column(Matrix *matrix, Text label) {
     Labels *states = &matrix->builder.states;
     for (uint32_t state = 0; state < matrix->end - matrix->first; state++) {
         Text name = labels_text(states, state);
-        bool near =
-            names_match(name, label) || (label.length > 3 && label.bytes[label.length - 1] > '9' &&
-                                         edit_distance(name, label) <= 1);
+        bool near = matrix->fractional || names_match(name, label) ||
+                    (label.length > 3 && label.bytes[label.length - 1] > '9' &&
+                     edit_distance(name, label) <= 1);
         if (near && labels_find(&matrix->row_labels, name) == NONE)
             fail("%s: the matrix has a row '%.*s' and a column '%.*s'; spell them alike, or add "
                  "a column for the one and a row for the other",
@@ -301,7 +331,7 @@ static void drop_absorbing_rows(Builder *builder, bool counts) {
 }
 
 Model *matrix_read(Reader *reader) {
-    size_t width = reader_width(reader);
+    size_t width = filled_width(reader);
     Matrix matrix = {.reader = reader, .first = has_row_labels(reader), .end = width};
     matrix.end -= width > 2 && is_margin(reader_name(reader, width - 1));
     matrix.column_sum = NEW(double, width);
