@@ -46,6 +46,11 @@ is_chain() {
     is_chain '"a" "b" "c"' '"a" 0.75 0.25 0' '"b" 0 0.5 0.5' '"c" 0 0 1'
 }
 
+@test "a matrix starts in its first state that leads anywhere" {
+    run -0 world <(rows 1,0,0 0.5,0,0.5 0,0,1)
+    assert_line --index 1 2,1,0,1,0.5,1
+}
+
 @test "a cross-table may have a state that nothing enters" {
     run -0 world --quiet <(rows state,b,c a,1,3 b,2,2)
     assert_line --regexp '^a,c,0,1,3'

@@ -184,9 +184,9 @@ static bool header_is_row(const Matrix *matrix) {
 
 static void take_header_as_row(Matrix *matrix) {
     Builder *builder = &matrix->builder;
-    for (size_t i = 0; i < builder->row_count; i++)
-        builder->rows[i].state++;
-    matrix->row_count = 0;
+    size_t later_count = builder->row_count;
+    Outcome *later = COPY(builder->rows, later_count);
+    builder->row_count = matrix->row_count = 0;
     for (size_t column = 0; column < matrix->end; column++) {
         double weight;
         int last_digit;
@@ -194,6 +194,11 @@ static void take_header_as_row(Matrix *matrix) {
             add_cell(matrix, column, weight, last_digit);
         labels_add_integer(&builder->states, (int64_t)column + 1);
     }
+    for (size_t i = 0; i < later_count; i++) {
+        later[i].state++;
+        builder_add(builder, later[i]);
+    }
+    free(later);
 }
 
 // Like any column's name, a state's may differ in case from its row's label.
@@ -277,7 +282,6 @@ static void name_states(Matrix *matrix) {
     size_t size = matrix->end - matrix->first;
     if (!matrix->first && matrix->row_count + 1 == size && header_is_row(matrix)) {
         take_header_as_row(matrix);
-        builder_add_start(&matrix->builder, 0, 1);
         return;
     }
     if (!matrix->first && matrix->row_count != size)
