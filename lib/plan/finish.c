@@ -33,6 +33,19 @@ static void find_ties(Attempt *attempt, double slack) {
     }
 }
 
+// Where some ties are sure to end, the others go. `ended` marks the states without pairs.
+static void prefer_sure(const Reach *reach, const bool *ended, bool *tied) {
+    const Mdp *mdp = reach->mdp;
+    bool *sure = COPY(tied, mdp->pair_count);
+    reach_keep_sure(reach, ended, sure);
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        uint32_t first = mdp->first_pair[s], count = mdp->first_pair[s + 1] - first;
+        if (memchr(sure + first, true, count))
+            memcpy(tied + first, sure + first, count);
+    }
+    free(sure);
+}
+
 // Lets a state quit only if no tie gives it a chance of a real ending. Returns whether every state
 // can then finish.
 static bool ties_finish(Attempt *attempt) {
@@ -46,6 +59,8 @@ static bool ties_finish(Attempt *attempt) {
             attempt->tied[mdp->first_pair[s + 1] - 1] = false;
         }
     }
+    if (memchr(may_quit, true, mdp->state_count))
+        prefer_sure(&reach, reached, attempt->tied);
     Approach approach = {.usable = attempt->tied, .endings = true, .reached = reached};
     reach_approach(&reach, approach);
     for (uint32_t s = 0; s < mdp->state_count; s++)
