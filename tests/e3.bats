@@ -99,6 +99,13 @@ costly_world() {
     refute_output --partial ,explore
 }
 
+@test "exploiting does not take the unknown for a way out of its costs" {
+    rows state,action,next_state,reward,probability a,pay,end,-2,1 a,door,b,-1,1 \
+        b,{x,y},end,-50,1 >door.csv
+    output=$(e3 door.csv --known 1 --threshold 1 --emit trials | stats -c known)
+    assert_equal "$(field mean)" 1
+}
+
 @test "it corrects a model that was known too soon" {
     rows state,action,next_state,reward,probability a,sure,a,0.5,1 a,bet,a,1,0.3 a,bet,a,0,0.7 >bet.csv
     output=$(e3 bet.csv --known 1 --trials 50 --emit trials | stats -c return)

@@ -99,6 +99,17 @@ assert_at_most() {
     assert_within "$(field value)" 0.5 0.08
 }
 
+@test "Q-learning's values are those of its update, replayed on its log" {
+    rows state,action,next_state,probability,reward s,{1,2,3,4},s,0.25,{-2,0,1,3} >w.csv
+    learn=(explore w.csv --strategy "qlearning:gamma=0.9,alpha=0.5,epsilon=0.5" --steps 2000)
+    replayed=$("${learn[@]}" | awk -F, '
+        function top(  a, best) { best = q[1]; for (a = 2; a <= 4; a++) if (q[a] > best) best = q[a]; return best }
+        NR > 1 { q[$4] += 0.5 * ($6 + 0.9 * top() - q[$4]) }
+        END { printf "%.17g", top() }')
+    output=$("${learn[@]}" --emit policy)
+    assert_close "$(field value)" "$replayed"
+}
+
 @test "each rule of selection picks as often as its formula says" {
     rows state,action,next_state,probability,reward s,good,end,1,1 s,bad,end,1,0 >w.csv
     earned() { mean_of return w.csv --steps 10000 --trials 20 --strategy "qlearning:alpha=1,$1"; }
