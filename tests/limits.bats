@@ -117,3 +117,11 @@ outcomes() {
             "2,0,a 2,1,c 2,1,d 3,1,b 4,1,a"
     done
 }
+
+@test "a cover of two traps can be met if an episode's end shows one of them" {
+    rows state,next_state,probability,done a,left,0.25,1 a,left,0.25,0 a,right,0.25,0 \
+        a,right,0.25,1 left,left,1,0 right,right,1,0 >world.csv
+    assert_equal "$(outcomes --cover --steps 2)" "1,0 2,0 2,1"
+    run explore world.csv --cover --trials 300 --emit trials
+    refute_output --regexp ',[0-9]{4,},'
+}

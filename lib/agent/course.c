@@ -38,7 +38,7 @@ static void take_policy(Course *course, const char *path) {
 
 static void take_chooser(Course *course) {
     const Strategy *strategy = course->strategy;
-    const Model *shape = course->setting.shape;
+    const Model *shape = &course->shape;
     if (strategy == &ras_strategy || (strategy == &follow_strategy && !course->configured)) {
         course->chooser = BY_CHANCE;
     } else if (strategy == &ldas_strategy) {
@@ -56,9 +56,10 @@ Course *course_open(const Experiment *experiment, size_t index) {
     World world = experiment->world;
     Course *course = NEW(Course, 1);
     course->experiment = experiment;
-    if (world.model)
-        course->shape = shape_of(world.model);
-    course->setting = (Setting){.shape = world.model ? &course->shape : world.simulator->shape,
+    const Model *labelled = world.model ? world.model : world.simulator->shape;
+    if (labelled)
+        course->shape = shape_of(labelled);
+    course->setting = (Setting){.shape = labelled ? &course->shape : NULL,
                                 .simulator = world.simulator,
                                 .gamma = experiment->gamma};
     if (index < experiment->strategy_count)

@@ -22,7 +22,7 @@ typedef struct {
     void *configured;
     Policy *policy;
     Setting setting;
-    Model shape; // a finite world's, for the setting to point to
+    Model shape; // what the setting points to, if the world has one
     Goals goals;
     bool can_step; // some start has an action
     Chooser chooser;

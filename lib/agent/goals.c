@@ -78,6 +78,13 @@ static void rank_components(Goals *goals, Graph graph) {
             goals->by_rank[count++] = state;
         }
     }
+    goals->closed = NEW(bool, components.count);
+    memset(goals->closed, true, components.count);
+    for (uint32_t state = 0; state < states; state++)
+        for (uint32_t i = graph.first[state]; i < graph.first[state + 1]; i++)
+            if (graph.next[i] != states + HIT &&
+                components.of[graph.next[i]] != components.of[state])
+                goals->closed[components.of[state]] = false;
     goals->component = COPY(components.of, states);
     components_free(&components);
 }
@@ -155,11 +162,11 @@ static bool sure_to_stop(const Goals *goals, bool settles) {
     const Limits *limits = &goals->limits;
     if (limits->steps || (limits->episodes && limits->episode_steps))
         return true;
-    if (settles || (goals->scope.unsure && limits_have_goal(limits)))
+    if (settles)
         return false;
-    if (goals->world.simulator)
+    if (!goals->world.model) // its starts may lie in parts that no walk joins
         return limits_have_goal(limits) && goals->world.simulator->mark_reachable &&
-               !limits->episode_steps;
+               !limits->episode_steps && (goals->starts->count <= 1 || goals->starts->each);
     bool timed = goals->policy && goals->policy->layers > 1;
     return !narrows(goals) && !(timed && goals->starts->each);
 }
@@ -170,7 +177,7 @@ Goals goals_of(Limits limits, World world, const Starts *starts, const Policy *p
     if (!has_goal && !limits.steps && !limits.episodes)
         limits.steps = DEFAULT_STEPS;
     Goals goals = {.limits = limits, .world = world, .policy = policy, .starts = starts};
-    if (world.simulator)
+    if (!world.model)
         check_simulator(&limits, world.simulator);
     if (limits.target)
         goals.target = target_of(world, limits.target);
@@ -178,10 +185,8 @@ Goals goals_of(Limits limits, World world, const Starts *starts, const Policy *p
         if (world.model)
             survey(&goals);
         goals.scope = scope_from(&goals, 0, starts->count);
-        if (starts->each) { // only what no start can meet is a mistake
+        if (starts->each) // only what no start can meet is a mistake
             goals.scope.states.impossible = goals.scope.pairs.impossible = false;
-            goals.scope.unsure &= world.model != NULL;
-        }
         check_scope(&goals);
     }
     uint64_t size = world.model ? world.model->pair_count : world.simulator->regions.count;
@@ -196,5 +201,6 @@ void goals_free(Goals *goals) {
     free(goals->rank);
     free(goals->by_rank);
     free(goals->component);
+    free(goals->closed);
     scope_free(&goals->scope);
 }

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     Checklist states, pairs;
     bool target, ending;
-    bool unsure; // a cover might become impossible without the ranks showing it
+    bool forks; // into closed components, yet a cover may see one of them as an episode ends
 } Scope;
 
 typedef struct {
@@ -43,6 +43,7 @@ typedef struct {
     uint32_t *distance; // to the target, within an episode; or NONE
     uint32_t *rank;
     uint32_t *component; // strong, within an episode
+    bool *closed;        // by component: no step leaves it
     uint32_t *by_rank;   // the states, in rising order of it
 
     Scope scope; // from all the starts, unless each trial has its own

@@ -58,6 +58,18 @@ static bool cover_possible(const Lane *lane, const Checklist *list, uint32_t *ch
     return !list->impossible;
 }
 
+// Where the world forks, a closed component may also be the end for states of a higher rank.
+static bool stranded(const Goals *goals, const Lane *lane) {
+    if (!lane->scope.forks || !goals->closed[goals->component[lane->state]])
+        return false;
+    const Checklist *list = &lane->scope.states;
+    for (uint32_t i = lane->states_checked; i < list->count; i++)
+        if (list->items[i].rank > goals->rank[lane->state] &&
+            lane->state_cells[list->items[i].id].stamp != lane->stamp)
+            return true;
+    return false;
+}
+
 static bool target_possible(const Goals *goals, const Lane *lane) {
     const Limits *limits = &goals->limits;
     if (goals->starts->each) {
@@ -82,7 +94,8 @@ static bool has_hope(Runner *runner, Lane *lane) {
     }
     return (limits->target && target_possible(goals, lane)) ||
            (limits->cover &&
-            cover_possible(lane, &lane->scope.states, &lane->states_checked, rank)) ||
+            cover_possible(lane, &lane->scope.states, &lane->states_checked, rank) &&
+            !stranded(goals, lane)) ||
            (limits->cover_pairs &&
             cover_possible(lane, &lane->scope.pairs, &lane->pairs_checked, rank));
 }
@@ -186,10 +199,9 @@ void lane_conclude(Runner *runner, Lane *lane) {
 static void take_stamp(const Runner *runner, Lane *lane) {
     if (++lane->stamp != 0)
         return;
-    const Model *shape = runner->course->setting.shape;
     size_t places = world_places(runner->course->experiment->world)->count;
     memset(lane->state_cells, 0, places * sizeof(StateCell));
-    memset(lane->pair_cells, 0, (shape ? shape->pair_count : 0) * sizeof(PairCell));
+    memset(lane->pair_cells, 0, runner->course->shape.pair_count * sizeof(PairCell));
     if (lane->entered)
         memset(lane->entered, 0, places * sizeof *lane->entered);
     lane->stamp = 1;

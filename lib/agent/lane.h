@@ -93,9 +93,9 @@ static inline bool lane_see(const Course *course, Lane *lane, Chooser chooser) {
     if (chooser != BY_LANES && course->terrain.model)
         terrain_need(&course->terrain, lane->state);
     if (chooser == BY_SMALL_DECK)
-        small_deck_open(cell, model_action_count(course->setting.shape, lane->state));
+        small_deck_open(cell, model_action_count(&course->shape, lane->state));
     if (chooser == BY_DECK) {
-        const uint32_t *first = course->setting.shape->first_pair + lane->state;
+        const uint32_t *first = course->shape.first_pair + lane->state;
         deck_open(cell, lane->pair_cells, first[0], first[1]);
     }
     return true;

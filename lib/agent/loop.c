@@ -19,8 +19,7 @@ typedef struct {
 } Tables;
 
 static inline Tables tables_of(const Course *course) {
-    const Model *shape = course->setting.shape;
-    return (Tables){shape ? shape->first_pair : NULL, course->terrain.spans, course->deals,
+    return (Tables){course->shape.first_pair, course->terrain.spans, course->deals,
                     course->goals.target};
 }
 
@@ -116,7 +115,7 @@ SPECIALISED Move finite_move(const Runner *runner, Lane *lane, Mode mode) {
 // A simulator steps all its lanes at once, and each lane's move is read afterwards.
 SPECIALISED Move simulated_move(const Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
     const Lanes *simulation = runner->simulation;
-    bool has_pairs = mode.chooser != BY_LANES && tables->first_pair;
+    bool has_pairs = mode.chooser != BY_LANES && runner->course->setting.shape;
     Move move = {.from = lane->state,
                  .pair = has_pairs ? tables->first_pair[lane->state] + lane->choice.index : NONE,
                  .reward = simulation->reward[lane->slot]};

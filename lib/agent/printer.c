@@ -6,6 +6,10 @@ enum { BLOCK = 16, HEADING_ROOM = 2 * NUMBER_ROOM, PHASE_ROOM = 32 };
 // Rows made in advance pay while they stay in the cache.
 enum { READY_BYTES = 2 << 20 };
 
+static Fields fields_new(size_t count) {
+    return (Fields){.text = {NEW(char, BLOCK), 0, BLOCK}, .first = NEW(size_t, count + 1)};
+}
+
 static void end_field(Fields *fields, uint32_t id) {
     fields->first[id + 1] = fields->text.length;
     fields->longest = MAX(fields->longest, fields->first[id + 1] - fields->first[id]);
@@ -19,7 +23,7 @@ static void fields_free(Fields *fields) {
 
 static Fields fields_of(const Labels *labels) {
     size_t count = MAX(labels->count, 1); // a Markov chain's one action has no field
-    Fields fields = {.first = NEW(size_t, count + 1)};
+    Fields fields = fields_new(count);
     for (uint32_t id = 0; id < count; id++) {
         if (labels->count && labels_text(labels, id).length)
             put_text(&fields.text, labels_text(labels, id));
@@ -47,7 +51,7 @@ static void put_field(Buffer *row, const Fields *fields, uint32_t id) {
 }
 
 static Fields fields_of_outcomes(const Printer *printer, const Model *model) {
-    Fields fields = {.first = NEW(size_t, model->outcome_count + 1)};
+    Fields fields = fields_new(model->outcome_count);
     for (uint32_t state = 0; state < model->state_count; state++) {
         for (uint32_t pair = model->first_pair[state]; pair < model->first_pair[state + 1];
              pair++) {
@@ -92,7 +96,7 @@ static void put_header(Buffer *row, const Experiment *experiment) {
     if (kind == EMIT_TRANSITIONS)
         put_columns(row, "state", states);
     if (kind == EMIT_TRANSITIONS || kind == EMIT_COUNTS) {
-        if (simulator || experiment->world.model->actions.count)
+        if (!experiment->world.model || experiment->world.model->actions.count)
             put_columns(row, "action", simulator ? &simulator->actions : NULL);
         put_columns(row, "next_state", states);
         put_fields(row, kind == EMIT_COUNTS ? "reward,done,count,start" : "reward,done,truncated");
@@ -107,9 +111,9 @@ static void put_header(Buffer *row, const Experiment *experiment) {
 Printer printer_open(const Experiment *experiment, Writer *writer) {
     World world = experiment->world;
     Printer printer = {.experiment = experiment};
-    if (world.simulator && world.simulator->states.kind != SPACE_LABELS)
+    if (!world.model && world.simulator->states.kind != SPACE_LABELS)
         printer.state_width = world.simulator->states.width;
-    if (world.simulator && world.simulator->actions.kind != SPACE_LABELS)
+    if (!world.model && world.simulator->actions.kind != SPACE_LABELS)
         printer.action_width = world.simulator->actions.width;
     if (experiment->kind != EMIT_TRIALS || experiment->starts->each)
         printer.states = fields_of(world_places(world));

@@ -25,13 +25,12 @@ size_t runner_width(const Course *course) {
 
 static void open_lane(Runner *runner, uint32_t slot) {
     const Course *course = runner->course;
-    const Model *shape = course->setting.shape;
     size_t places = world_places(course->experiment->world)->count;
     Lane *lane = &runner->lanes[slot];
     lane->slot = slot;
     lane->scope = course->goals.scope;
     lane->state_cells = NEW(StateCell, places + 1); // see Edge.next
-    lane->pair_cells = NEW(PairCell, shape ? shape->pair_count : 0);
+    lane->pair_cells = NEW(PairCell, course->shape.pair_count);
     if (runner->kind == EMIT_VISITS)
         lane->visit_of = NEW(uint32_t, places);
     if (runner->simulation && course->goals.limits.cover_pairs)

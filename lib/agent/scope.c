@@ -77,6 +77,7 @@ static uint32_t next_rank(const Search *search, uint32_t pair, uint32_t rank, bo
 static void list_entered(const Search *search, Scope *scope) {
     const Model *model = search->model;
     uint32_t rank = 0, onward = NONE, sure_exits = 0;
+    bool seen_from_afar = false;
     for (uint32_t i = 0; i < model->state_count; i++) {
         uint32_t state = search->goals->by_rank[i], own_rank = search->goals->rank[state];
         if (!search->entered[state])
@@ -85,7 +86,7 @@ static void list_entered(const Search *search, Scope *scope) {
             scope->states.impossible |= rank > 0 && onward != own_rank;
             rank = own_rank, onward = NONE, sure_exits = 0;
         }
-        scope->unsure |= rank > 0 && search->ended_in[state];
+        seen_from_afar |= rank > 0 && search->ended_in[state];
         add_item(&scope->states, state, rank);
         for (uint32_t pair = model->first_pair[state]; pair < model->first_pair[state + 1];
              pair++) {
@@ -99,7 +100,8 @@ static void list_entered(const Search *search, Scope *scope) {
         }
     }
     scope->pairs.impossible |= scope->states.impossible;
-    scope->states.impossible &= !scope->unsure;
+    scope->forks = scope->states.impossible && seen_from_afar;
+    scope->states.impossible &= !seen_from_afar;
 }
 
 static Scope scope_in_model(const Goals *goals, const uint32_t *starts, size_t count) {
@@ -131,11 +133,9 @@ static Scope scope_in_model(const Goals *goals, const uint32_t *starts, size_t c
     return scope;
 }
 
-// With several starts, a simulator's regions count as one walk's only if episodes can end.
 static Scope scope_in_simulator(const Goals *goals, size_t first, size_t count) {
     const Simulator *simulator = goals->world.simulator;
-    Scope scope = {.ending = simulator->can_end || goals->limits.episode_steps,
-                   .unsure = !simulator->mark_reachable || count > 1};
+    Scope scope = {.ending = simulator->can_end || goals->limits.episode_steps};
     bool *marked = NEW(bool, simulator->regions.count);
     if (simulator->mark_reachable && limits_have_goal(&goals->limits))
         for (size_t i = 0; i < MAX(count, 1); i++)

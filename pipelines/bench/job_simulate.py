@@ -56,7 +56,7 @@ def load_world(table: pl.DataFrame, start: int, target: int) -> World:
     return World(threshold, successor, reward, states[start], states[target])
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@numba.njit(inline="always")
 def split_mix(state: Any) -> tuple[Any, Any]:
     """An inlined generator, several times faster than numba's own."""
     state += np.uint64(0x9E3779B97F4A7C15)
@@ -68,7 +68,7 @@ def split_mix(state: Any) -> tuple[Any, Any]:
 def compile_trials(least_tried: bool) -> Any:
     """A loop without branches that gives each trial's steps, return, states and pairs."""
 
-    @numba.njit(parallel=True)  # type: ignore[untyped-decorator]
+    @numba.njit(parallel=True)
     def trials_of(
         threshold: Any, successor: Any, reward: Any, start: int, target: int, trials: int
     ) -> Any:
