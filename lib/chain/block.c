@@ -9,9 +9,6 @@
 #include "chain/iteration.h"
 
 #include <string.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 enum {
     ALWAYS_ELIMINATED = 1000, // nodes
@@ -127,10 +124,6 @@ static void *factor(Block *block, const Elimination *elimination, size_t entry_s
              "iteration to prove a bound, and elimination would take %.2g GB and %.1g operations; "
              "explore can estimate the answer",
              block->count, plan->entries * (double)entry_size / 1e9, 2 * plan->work);
-#ifdef __GLIBC__
-    if (plan->entries > 1e7) // the heap still holds the ordering's scratch space
-        malloc_trim(0);
-#endif
     void *factors = elimination->factor(own_chain(block), plan);
     drop_own_chain(block);
     return factors;

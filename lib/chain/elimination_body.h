@@ -13,6 +13,9 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum { PANEL = 48, LONG_ROW = 8, SUBTREES = 32 };
 
@@ -111,14 +114,21 @@ typedef struct {
     uint32_t begin, end;
 } Run;
 
+// A worker's own space.
+typedef struct {
+    uint32_t *slot; // the row of each place in the front at hand, and then room for a child's
+    Real *matrix;
+    size_t capacity;
+} Desk;
+
 typedef struct {
     const Chain *chain;
     const Fronts *plan;
     Reversed reversed;
     uint32_t *place;
     Real *factors;
-    Real **matrix;    // of each front, until its parent has taken it in
-    uint32_t **slots; // for each worker: the row of each place in its front, then scratch
+    Real **remainders; // each front's P22 with its exits, until the parent has taken it in
+    Desk *desks;
     Run *subtrees;
     atomic_size_t eliminated;
 } Factoring;
@@ -152,18 +162,18 @@ static void add_edges(const Factoring *job, const Front *front, const uint32_t *
 static void add_child(const Factoring *job, uint32_t index, uint32_t *slot, Real *matrix,
                       size_t stride) {
     const Front *child = &job->plan->fronts[index];
-    size_t size = child->border_size, child_stride = child->pivots + size + 1;
+    size_t size = child->border_size;
     uint32_t *to = slot + job->plan->node_count;
     for (size_t i = 0; i < size; i++)
         to[i] = slot[job->plan->borders[child->border_at + i]];
     to[size] = stride - 1;
     for (size_t i = 0; i < size; i++) {
-        const Real *from = job->matrix[index] + (child->pivots + i) * child_stride + child->pivots;
+        const Real *from = job->remainders[index] + i * (size + 1);
         Real *row = matrix + to[i] * stride;
         for (size_t j = 0; j <= size; j++)
             row[to[j]] = PLUS(row[to[j]], from[j]);
     }
-    free(job->matrix[index]);
+    free(job->remainders[index]);
 }
 
 static void count_progress(Factoring *job, size_t pivots) {
@@ -174,16 +184,18 @@ static void count_progress(Factoring *job, size_t pivots) {
 static void eliminate_front(Factoring *job, uint32_t index, size_t worker) {
     const Fronts *plan = job->plan;
     const Front *front = &plan->fronts[index];
-    if (!job->slots[worker])
-        job->slots[worker] = NEW(uint32_t, (size_t)plan->node_count + plan->widest + 1);
-    uint32_t *slot = job->slots[worker];
+    Desk *desk = &job->desks[worker];
+    if (!desk->slot)
+        desk->slot = NEW(uint32_t, (size_t)plan->node_count + plan->widest + 1);
+    uint32_t *slot = desk->slot;
     for (uint32_t k = 0; k < front->pivots; k++)
         slot[front->first + k] = k;
     for (uint32_t i = 0; i < front->border_size; i++)
         slot[plan->borders[front->border_at + i]] = front->pivots + i;
 
     size_t stride = front->pivots + front->border_size + 1;
-    Real *matrix = job->matrix[index] = NEW(Real, (stride - 1) * stride);
+    RESERVE(desk->matrix, desk->capacity, stride * stride);
+    Real *matrix = memset(desk->matrix, 0, (stride - 1) * stride * sizeof(Real));
     add_edges(job, front, slot, matrix);
     for (uint32_t child = front->last_child; child != NONE;
          child = plan->fronts[child].elder_sibling)
@@ -193,6 +205,11 @@ static void eliminate_front(Factoring *job, uint32_t index, size_t worker) {
         if (done)
             count_progress(job, 0);
     }
+    size_t size = front->border_size;
+    Real *remainder = job->remainders[index] = reallocate(NULL, size * (size + 1), sizeof(Real));
+    for (size_t i = 0; i < size; i++)
+        memcpy(remainder + i * (size + 1), matrix + (front->pivots + i) * stride + front->pivots,
+               (size + 1) * sizeof(Real));
 }
 
 static void eliminate_subtree(void *context, size_t index, size_t worker) {
@@ -232,6 +249,16 @@ static size_t choose_subtrees(const Fronts *plan, Run *subtrees) {
     return count;
 }
 
+// The heap keeps what is freed, which the factors, being one array, can never use again.
+static void return_free_memory(double entries_to_come) {
+#ifdef __GLIBC__
+    if (entries_to_come > 2e5)
+        malloc_trim(0);
+#else
+    (void)entries_to_come;
+#endif
+}
+
 // Threads share the low subtrees, and then the products within each front above them.
 static void *factor(const Chain *chain, const Fronts *plan) {
     Factoring job = {.chain = chain,
@@ -239,25 +266,33 @@ static void *factor(const Chain *chain, const Fronts *plan) {
                      .reversed = graph_reverse(chain_graph(chain)),
                      .place = NEW(uint32_t, chain->count),
                      .factors = NEW(Real, (size_t)plan->entries),
-                     .matrix = NEW(Real *, plan->count),
-                     .slots = NEW(uint32_t *, parallel_threads()),
+                     .remainders = NEW(Real *, plan->count),
+                     .desks = NEW(Desk, parallel_threads()),
                      .subtrees = NEW(Run, plan->count)};
     for (uint32_t k = 0; k < chain->count; k++)
         job.place[plan->order[k]] = k;
-    parallel_for(choose_subtrees(plan, job.subtrees), eliminate_subtree, &job);
+    size_t subtrees = choose_subtrees(plan, job.subtrees);
+    return_free_memory(plan->entries / 100);
+    parallel_for(subtrees, eliminate_subtree, &job);
     unsigned mode = flush_subnormals();
-    for (uint32_t front = 0; front < plan->count; front++)
-        if (!job.matrix[front])
-            eliminate_front(&job, front, 0);
+    for (uint32_t index = 0; index < plan->count; index++) {
+        const Front *front = &plan->fronts[index];
+        if (job.remainders[index])
+            continue;
+        return_free_memory(front->pivots * (front->pivots + 2.0 * front->border_size));
+        eliminate_front(&job, index, 0);
+    }
     restore_subnormals(mode);
 
-    free(job.matrix[plan->count - 1]);
-    for (size_t worker = 0; worker < parallel_threads(); worker++)
-        free(job.slots[worker]);
+    free(job.remainders[plan->count - 1]);
+    for (size_t worker = 0; worker < parallel_threads(); worker++) {
+        free(job.desks[worker].slot);
+        free(job.desks[worker].matrix);
+    }
     reversed_free(&job.reversed);
     free(job.place);
-    free(job.matrix);
-    free(job.slots);
+    free(job.remainders);
+    free(job.desks);
     free(job.subtrees);
     return job.factors;
 }

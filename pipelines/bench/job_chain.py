@@ -6,7 +6,7 @@ import multiprocessing
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,7 @@ from scipy.sparse.linalg import bicgstab
 Vector = NDArray[np.float64]
 
 # Every chain starts in its first state and has its target last.
-Chain = sp.csr_array
+Chain: TypeAlias = sp.csr_array
 
 
 def chain_of(destinations: list[NDArray[np.int64]], chances: list[float]) -> Chain:
@@ -128,7 +128,6 @@ def storm_mean(program: Path, mode: str, answer: Connection) -> None:
     """Runs in a process of its own, which can be stopped. Building the model is not timed."""
     import stormpy
 
-    stormpy.set_loglevel_error()
     source = stormpy.parse_prism_program(str(program))
     formulas = stormpy.parse_properties('R=? [F "target"]', source)
     build = stormpy.build_sparse_exact_model if mode == "exact" else stormpy.build_model
@@ -157,7 +156,8 @@ def storm(bench: Bench, name: str, chain: Chain, commands: str, truth: float | N
     program = bench.folder / "chain.pm"
     program.write_text(
         f"dtmc\nmodule walk\ns: [0..{last}] init 0;\n[] s<{last} -> {commands};\n"
-        f'[] s={last} -> true;\nendmodule\nlabel "target" = s={last};\nrewards true: 1; endrewards\n'
+        f'[] s={last} -> true;\nendmodule\nlabel "target" = s={last};\n'
+        "rewards true: 1; endrewards\n"
     )
     patience = 60 if bench.full else 4
     context = multiprocessing.get_context("spawn")
