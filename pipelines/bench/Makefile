@@ -15,4 +15,6 @@ $(PEERS)/installed: requirements.txt
 	../need python3-venv libsuitesparse-dev time
 	python3 -m venv $(PEERS)
 	$(PEERS)/bin/pip install --quiet --disable-pip-version-check -r requirements.txt
+	@# Its tabular agents need none of its dependencies, which include PyTorch.
+	$(PEERS)/bin/pip install --quiet --disable-pip-version-check --no-deps mushroom-rl==1.10.2
 	touch $@
