@@ -25,7 +25,7 @@ figure_text() {
 @test "compare: LDAS needs one step for each arm of a bandit, also when rewards are costs" {
     { echo state,action,next_state,reward,probability,done && seq -f 's,a%g,s,-10,1,1' 19 &&
         echo s,best,s,-1,1,1; } >mine.csv
-    run pipeline compare WORLD=mine.csv STRATEGIES='ras ldas' TRIALS=12 STEPS=30
+    run pipeline compare WORLD=mine.csv STRATEGIES='ras ldas' TRIALS=12 STEPS=30 GAMMA=1
     assert_line --partial 'Collect with ldas: it reaches 95% of the optimum in about 20 steps.'
     run sed -n 2,3p out/compare/needs.csv
     assert_line -n 0 --regexp '^ldas,20,.*,-1,100%$'
@@ -133,6 +133,9 @@ figure_text() {
     refuses 2 "'absent.csv' is not a file" pipeline learn LOG=absent.csv
     world gridworld >model.csv
     refuses 2 'LOG is a model' pipeline learn LOG=model.csv
+    rows state,next_state a,b b,a >chain.csv
+    refuses 2 'no actions' pipeline learn LOG=chain.csv
+    refuses 2 'no actions' small_compare WORLD=chain.csv
 }
 
 @test "a folder of the user's is left alone" {
@@ -181,7 +184,7 @@ figure_text() {
         done
     } >"$name"
     pipeline learn "LOG=$name" 'OUT=o $(touch pwned)'
-    pipeline compare "WORLD=$name" TRIALS=2 STEPS=10
+    pipeline compare "WORLD=$name" TRIALS=2 STEPS=20 GAMMA=1
     assert_equal "$(find . "$ROOT/pipelines" -name pwned)" ''
     run ! grep -E $'<[biu]>|\e' o\ */report.html out/compare/report.html
     grep -qF '<td>&#x3c;b&#x3e;x&#x3c;/b&#x3e;</td>' o\ */report.html

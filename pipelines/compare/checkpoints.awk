@@ -4,8 +4,6 @@ BEGIN {
     read_only_row("optimum.csv", optimum)
     if (!is_finite(optimum["fitted"]))
         die("the optimum is '" optimum["fitted"] "', of which no share can be taken; lower GAMMA")
-    if (size["pairs"] + size["unknown"] == 0)
-        die("the world has no actions to choose from")
 
     last = ENVIRON["STEPS"] + 0
     if (!last) {

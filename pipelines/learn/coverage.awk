@@ -8,14 +8,17 @@ function count_evidence(seen,    bin) {
     last_bin = bin > last_bin ? bin : last_bin
 }
 
-function read_pairs(    row, file) {
+function read_pairs(    row, has_actions, file) {
     while (read_row("q.csv", row)) {
         if (row["seen"] == "")
             die("LOG is a model, which needs no estimate: solve it with fitq")
+        has_actions = has_actions || row["action"] != ""
         rows[row["state"]] += row["seen"]
         actions[row["state"]]++
         count_evidence(row["seen"] + 0)
     }
+    if (!has_actions)
+        die("LOG has no actions to choose from; name their column, as in MAP=action=drug")
     file = "logged-policy.csv.part"
     print "state,action,probability" >file
     while (read_row("q.csv", row))
