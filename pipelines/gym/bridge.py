@@ -22,9 +22,8 @@ from gymnasium import spaces
 
 MOST_LABELS = 1 << 16  # a product of discrete spaces with more values is served as a box
 UNBOUNDED = 1e30  # environments often write the largest float32 for infinity
-LOOKS_BEFORE_SLEEP = int(
-    os.environ.get("LOOKS", 0)
-)  # waking from sleep takes longer than wander's answer
+LOOKS, MOST_RESTS = 200, 1000
+READ_BYTES = 400  # small enough for Python's quick allocator
 
 Space = spaces.Space[Any]
 
@@ -149,14 +148,22 @@ def codec(space: Space) -> Codec:
 
 
 def requests(descriptor: int) -> Iterator[bytes]:
+    """Waking from sleep takes longer than wander's next request, so look for that first.
+
+    Looking only wastes time if wander needs our processor, so each failure puts it off for longer.
+    """
     waiting = select.poll()
     waiting.register(descriptor, select.POLLIN)
     unfinished = b""
+    rests = next_rests = 0
     while True:
-        for _ in range(LOOKS_BEFORE_SLEEP):
-            if waiting.poll(0):
-                break
-        if not (received := os.read(descriptor, 400)):
+        if rests:
+            rests -= 1
+        elif any(map(waiting.poll, itertools.repeat(0, LOOKS))):
+            next_rests //= 2
+        else:
+            rests, next_rests = next_rests, min(2 * next_rests + 1, MOST_RESTS)
+        if not (received := os.read(descriptor, READ_BYTES)):
             return
         *lines, unfinished = (unfinished + received).split(b"\n")
         yield from lines
