@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What every tool does when its input, its output or its process goes wrong.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load common
 

@@ -119,6 +119,14 @@ expected_table() {
     refuses 1 "move one away" world m.tra
 }
 
+@test "a .drn adds state and action rewards, and a loop that pays is no ending" {
+    rows '// Exported by storm' '@type: DTMC' '@parameters' '' '@reward_models' 'cost time' '@nr_states' 2 '@model' \
+        'state 0 [1, 9] "at home"' 'action 0 [2, 9]' '0 : 1' \
+        'state 1 [0, 9] init' '//[x=1]' 'action 0 [0, 9]' '0 : 1' >m.drn
+    run -0 world m.drn --from 'at home' --quiet
+    assert_output "$(rows state,next_state,reward,done,probability,start 0,0,3,0,1,1 1,0,0,0,1,0)"
+}
+
 @test "every export reads back with its names, starts and endings" {
     rows state,action,next_state,reward,done,probability,start \
         '"a, ""b"" 5%",-4,é,1,0,0.5,0.25' '"a, ""b"" 5%",-4,é,1,1,0.5,0' 'é,go on,end,-2,1,1,0.75' >model.csv

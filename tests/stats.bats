@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # stats against closed forms. tests/peers/stats.bats compares it with R and datamash.
+# shellcheck disable=SC2016 # the programs in single quotes are awk's
 
 load common
 
@@ -85,6 +86,11 @@ load common
     assert_line --index 1 --regexp '^x,10,0,0,5.5,8.25,[0-9.]+,,1,10,3,8,9$'
 }
 
+@test "a level that a distribution reaches exactly is not missed by rounding" {
+    run -0 stats <(rows x,probability 1,0.7 2,0.1 3,0.2) --quantiles 0.8
+    assert_equal "$(field q0.8)" 2
+}
+
 @test "relative weights do not depend on their scale" {
     run -0 stats <(rows x,w 1,0.5 2,0.5 6,0.5) --weight w
     assert_line --index 1 "$(rows x 1 2 6 | stats | tail -1)"
@@ -113,6 +119,11 @@ load common
     assert_equal "$(field censored) $(field mean)" "0 4"
     run -0 stats trials.csv -c steps --emit histogram --bins 1
     assert_output "$(rows column,low,high,count steps,3,8,2 steps,,,2)"
+}
+
+@test "a row without its event is missing" {
+    run -0 stats <(rows days,died 2,1 100,NA 4,1) --event died
+    assert_line --index 1 --regexp '^days,2,1,0,3,'
 }
 
 @test "the Kaplan-Meier curve of Freireich's 6-MP patients" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The outputs of world. tests/formats.bats has those for model checkers.
+# shellcheck disable=SC2016 # the programs in single quotes are awk's
 
 load common
 

@@ -17,7 +17,7 @@ $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 	export FUZZ_SCRATCH=$$(mktemp -d); trap 'rm -r "$$FUZZ_SCRATCH"' EXIT; \
 	ASAN_OPTIONS=quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1 \
 	$(FUZZ)/fuzzer/$* -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=120 -detect_leaks=0 \
-		-print_funcs=0 -print_final_stats=1 -artifact_prefix=$(FUZZ)/$*- $(FUZZ)/corpus/$*
+		-print_funcs=0 -print_final_stats=1 -artifact_prefix=$(abspath $(FUZZ))/$*- $(FUZZ)/corpus/$*
 
 $(BUILD)/fuzzer/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/harness.o $(BUILD)/libwander.a
 	$(LINK) -fsanitize=fuzzer
