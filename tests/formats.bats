@@ -127,6 +127,11 @@ expected_table() {
     assert_output "$(rows state,next_state,reward,done,probability,start 0,0,3,0,1,1 1,0,0,0,1,0)"
 }
 
+@test "a model that only stays where it is can be read" {
+    run -0 world <(rows dtmc '0 0 1')
+    assert_line --index 1 0,0,0,0,1,1
+}
+
 @test "every export reads back with its names, starts and endings" {
     rows state,action,next_state,reward,done,probability,start \
         '"a, ""b"" 5%",-4,é,1,0,0.5,0.25' '"a, ""b"" 5%",-4,é,1,1,0.5,0' 'é,go on,end,-2,1,1,0.75' >model.csv

@@ -173,12 +173,16 @@ static void add_starts(const Draft *draft, const uint32_t *state, Builder *build
         builder_add_start(builder, state[0], 1);
 }
 
-// The checkers have no endings, only nodes that stay where they are and pay nothing.
+// The checkers have no endings, only nodes that stay where they are and pay nothing. But a world
+// needs a row, so if all are such, they keep theirs.
 static bool *find_live_nodes(const Draft *draft, uint32_t count) {
-    bool *live = NEW(bool, count);
-    for (const Transition *row = draft->rows; row < draft->rows + draft->row_count; row++)
-        live[row->node] |= row->probability > 0 && (row->next != row->node || row->reward != 0 ||
-                                                    row->probability < 1 - 1e-6);
+    bool *live = NEW(bool, count), any = false;
+    for (const Transition *row = draft->rows; row < draft->rows + draft->row_count; row++) {
+        bool rests = row->next == row->node && row->reward == 0 && row->probability >= 1 - 1e-6;
+        any |= live[row->node] |= row->probability > 0 && !rests;
+    }
+    for (size_t i = 0; !any && i < draft->row_count; i++)
+        live[draft->rows[i].node] = true;
     return live;
 }
 
