@@ -6,7 +6,7 @@
 #include <float.h>
 
 // The states are the first nodes. One more draws the start, and after it come the places where
-// walks rest, one for each state that has actions but is entered on a `done` row.
+// walks rest, one for each state that can be left but is entered on a `done` row.
 typedef struct {
     const Model *model;
     Chain chain;
@@ -21,6 +21,15 @@ static void add_edge(Chain *chain, uint32_t node, uint32_t next, double probabil
     chain->probability[edge] = MAX(probability, DBL_TRUE_MIN);
 }
 
+// An ending, or a state whose rows all lead back to it.
+static bool is_at_rest(const Model *model, uint32_t state) {
+    uint32_t outcome = model->first_outcome[model->first_pair[state]];
+    uint32_t end = model->first_outcome[model->first_pair[state + 1]];
+    while (outcome < end && model->next[outcome] == state)
+        outcome++;
+    return outcome == end && !model->unknown[state];
+}
+
 static void add_state(LongRun *run, const Policy *policy, uint32_t state, uint32_t *rest_node) {
     const Model *model = run->model;
     uint32_t start = model->state_count;
@@ -30,8 +39,7 @@ static void add_state(LongRun *run, const Policy *policy, uint32_t state, uint32
             uint32_t next = model->next[i];
             if (run->restart && (model->done[i] || model->unknown[next])) {
                 next = start;
-            } else if (model->done[i] &&
-                       (model_action_count(model, next) || model->unknown[next])) {
+            } else if (model->done[i] && rest_node[next] != NONE) {
                 if (!rest_node[next]) {
                     rest_node[next] = run->chain.count++;
                     run->resting_state[rest_node[next] - start - 1] = next;
@@ -51,6 +59,8 @@ static void long_run_open(LongRun *run, const Model *model, const Policy *policy
     uint32_t states = model->state_count, *rest_node = NEW(uint32_t, states);
     *run = (LongRun){model, chain_new(2 * states + 1, model->outcome_count + 2 * (size_t)states),
                      NEW(uint32_t, states), .restart = restart};
+    for (uint32_t state = 0; state < states; state++)
+        rest_node[state] = is_at_rest(model, state) ? NONE : 0;
     Chain *chain = &run->chain;
     chain->count = states + 1;
     for (uint32_t node = 0; node < chain->count; node++) {

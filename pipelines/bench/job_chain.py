@@ -140,7 +140,7 @@ def storm_mean(program: Path, mode: str, answer: Connection) -> None:
         result: Any = stormpy.model_checking(
             model, formulas[0], only_initial_states=True, environment=environment
         )
-        return float(result.at(model.initial_states[0]))
+        return float(result[model.initial_states[0]].value)
 
     answer.send(None)
     answer.send(Bench(program.parent).peer(check, repeats=1))
