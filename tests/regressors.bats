@@ -82,7 +82,9 @@ bandit() {
 
 @test "a bin offers only the actions taken in it" {
     rows state.x,action,reward,done 0,a,-1,1 9,b,-1,1 | fitq --regressor table:cells=3 >policy.csv
-    run fitq --apply policy.csv <(rows state.x -5 4 8)
+    run --separate-stderr fitq --apply policy.csv <(rows state.x -5 4 8)
+    # shellcheck disable=SC2154 # bats sets it
+    assert_regex "$stderr" "no action for 1 of 3 rows"
     assert_output "$(rows state.x,action,value -5,a,-1 4,, 8,b,-1)"
 }
 
@@ -173,10 +175,16 @@ bandit() {
     assert_equal "$(field reached)" 1
 }
 
+@test "real actions in a column of labels are refused, with the cure" {
+    refuses 1 "such as action.x" fitq <(bandit | awk -F, -v OFS=, '
+        NR == 1 { $2 = "action" } NR > 1 { $2 = NR / 7 } 1')
+}
+
 @test "bad specs are usage errors" {
     refuses 2 trees fitq <(corridor) --regressor tree
     refuses 2 split fitq <(corridor) --regressor trees:split=1
     refuses 2 "whole numbers" fitq <(corridor) --regressor net:hidden=2.5
     refuses 2 "not labels" fitq <(corridor) --regressor kernel:candidates=4
+    refuses 2 "at most 10000" fitq <(corridor) --horizon 20000
     refuses 1 action fitq <(rows state.x,next_state.x 1,2)
 }

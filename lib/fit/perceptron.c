@@ -3,12 +3,11 @@
 #include "fit/perceptron.h"
 
 #include "base/memory.h"
+#include "base/pack.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-#define SPECIALISED static inline __attribute__((always_inline))
 #define EACH_GROUP(g) _Pragma("GCC unroll 8") for (size_t g = 0; (g) < GROUPS; (g)++)
 
 enum { LANES = 8, GROUPS = PERCEPTRON_BATCH / LANES };
@@ -31,7 +30,7 @@ void perceptron_allocate(Perceptron *net) {
 }
 
 // Fills in every unit after the inputs, and returns the last.
-SPECIALISED Unit *forward(const Perceptron *net, Unit *units) {
+INLINED Unit *forward(const Perceptron *net, Unit *units) {
     const float *weight = net->weights;
     for (size_t layer = 0; layer < net->layers; layer++) {
         size_t width = net->widths[layer];
@@ -50,7 +49,7 @@ SPECIALISED Unit *forward(const Perceptron *net, Unit *units) {
 }
 
 // Adds one unit's part of the gradient: its error times 1, then times each input.
-SPECIALISED void add_slopes(const Unit *error, const Unit *inputs, size_t width, Lanes *slopes) {
+INLINED void add_slopes(const Unit *error, const Unit *inputs, size_t width, Lanes *slopes) {
     Lanes e[GROUPS];
     EACH_GROUP(g) e[g] = error->groups[g];
     slopes[0] += ((e[0] + e[1]) + (e[2] + e[3])) + ((e[4] + e[5]) + (e[6] + e[7]));
@@ -63,7 +62,7 @@ SPECIALISED void add_slopes(const Unit *error, const Unit *inputs, size_t width,
 
 // From the output back, replaces each unit's activation a by its error. The slope of a hidden unit
 // is (1 - |a|)^2.
-SPECIALISED void backward(const Perceptron *net, Unit *errors, Lanes *slopes) {
+INLINED void backward(const Perceptron *net, Unit *errors, Lanes *slopes) {
     size_t first = net->weight_count;
     for (size_t layer = net->layers; layer-- > 0;) {
         size_t width = net->widths[layer], outputs = net->widths[layer + 1];
@@ -94,7 +93,7 @@ typedef struct {
     Lanes *slopes;
 } Pass;
 
-SPECIALISED void run_batches(const Pass *pass, Unit *units) {
+WIDEST_REGISTERS static void run_batches(const Pass *pass, Unit *units) {
     size_t dimension = pass->net->widths[0];
     for (size_t first = 0; first < pass->count; first += PERCEPTRON_BATCH) {
         size_t count = MIN(pass->count - first, PERCEPTRON_BATCH);
@@ -116,12 +115,6 @@ SPECIALISED void run_batches(const Pass *pass, Unit *units) {
     }
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx2"))) static void run_batches_avx2(const Pass *pass, Unit *units) {
-    run_batches(pass, units);
-}
-#endif
-
 // Vectors that straddle cache lines take twice as long.
 static void *align_to_line(void *memory) {
     return (char *)memory + -(uintptr_t)memory % 64;
@@ -132,12 +125,7 @@ static void run(const Pass *pass) {
     for (size_t layer = 0; layer <= pass->net->layers; layer++)
         unit_count += pass->net->widths[layer];
     Unit *memory = NEW(Unit, unit_count + 1);
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        run_batches_avx2(pass, align_to_line(memory));
-    else
-#endif
-        run_batches(pass, align_to_line(memory));
+    run_batches(pass, align_to_line(memory));
     free(memory);
 }
 

@@ -123,7 +123,8 @@ static bool begin_model(Reading *reading, const Record *record, Place place) {
     QFunction *q = reading->q;
     size_t per_stage = q_models_per_stage(q);
     uint32_t m = q->candidates ? 0 : labels_find(&q->action_labels, record->name);
-    if (q->choice_count == 0 || m == NONE || !is_whole_below(record->value, q->stage_count + 1))
+    if (q->choice_count == 0 || m == NONE ||
+        !is_whole_below(record->value, MIN(q->stage_count + 1, MOST_STAGES)))
         return false;
     if (record->value == (double)q->stage_count) {
         RESIZE(q->models, (q->stage_count + 1) * per_stage);
@@ -150,7 +151,8 @@ static bool take_row(Reading *reading, const Record *record, Place place) {
         return record->value > 0;
     case ITEM_ACTION:
         q->choice_count++;
-        return q->action_names.count == 0 && add_new(&q->action_labels, record->name);
+        return q->action_names.count == 0 && q->choice_count <= MOST_ACTION_LABELS &&
+               add_new(&q->action_labels, record->name);
     case ITEM_CANDIDATE:
         return add_candidate(reading, record->value);
     case ITEM_MODEL:

@@ -4,6 +4,8 @@
 #include "fit/regressor.h"
 #include "world/samples.h"
 
+enum { MOST_STAGES = 10000, MOST_ACTION_LABELS = 10000 };
+
 // What a regressor sees of one dimension: (x[position] - centre) / scale.
 typedef struct {
     double centre, scale;

@@ -1,5 +1,6 @@
 #include "fit/regressor.h"
 
+#include "base/pack.h"
 #include "fit/vectors.h"
 
 // The first is the default.
@@ -60,8 +61,8 @@ static inline float term_at(const Located *located, const float *values, size_t 
 }
 
 // Four terms to a pass, so that the sums are loaded and stored less often.
-static inline __attribute__((always_inline)) void
-add_terms(const Located *located, const float *values, bool weighted, double *restrict sums) {
+INLINED void add_terms(const Located *located, const float *values, bool weighted,
+                       double *restrict sums) {
     size_t count = located->count, term = 0;
     for (; term + 4 <= located->terms; term += 4)
         for (size_t i = 0, at = term * count; i < count; i++, at++)

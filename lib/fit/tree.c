@@ -1,5 +1,7 @@
 #include "fit/tree.h"
 
+#include "base/pack.h"
+
 static unsigned input_bits_for(size_t dimension) {
     return 64 - (unsigned)__builtin_clzll((dimension - 1) | 1);
 }
@@ -82,8 +84,7 @@ static inline const TreeNode *step_down(const TreeNode *node, const uint32_t *ke
 }
 
 // Walks go side by side to hide each other's waits for memory. Keys are [input * WALKS + walk].
-static inline __attribute__((always_inline)) void
-walk_down(const TreeNode **nodes, const uint32_t *keys, unsigned input_bits) {
+INLINED void walk_down(const TreeNode **nodes, const uint32_t *keys, unsigned input_bits) {
     uint32_t links;
     do {
         links = 0;

@@ -2,9 +2,9 @@
 // at each split, so that every pass reads memory in order, and none of them branches on the data.
 #include "fit/tree.h"
 
-#include <float.h>
+#include "base/pack.h"
 
-#define SPECIALISED static inline __attribute__((always_inline))
+#include <float.h>
 
 enum { TARGET_LANE = 2, WEIGHT_LANE = 3, MOST_QUADS = (MOST_INPUTS + 5) / 4 };
 
@@ -44,8 +44,7 @@ typedef struct {
     float threshold;
 } Cut;
 
-SPECIALISED Total survey(const Pending *node, size_t quads, Quad *restrict low,
-                         Quad *restrict high) {
+INLINED Total survey(const Pending *node, size_t quads, Quad *restrict low, Quad *restrict high) {
     const Quad *row = node->rows;
     for (size_t q = 0; q < quads; q++)
         low[q] = high[q] = row[q];
@@ -71,8 +70,8 @@ static inline Quad random_quad(Random *random) {
 
 // Draws one cut for each input, and keeps the one that removes most variance. With S the sum of
 // w (y - mean) on the low side, and L and H the weights of the sides, that is the most S^2 / (L H).
-SPECIALISED Cut choose_cut(const Pending *node, size_t quads, size_t dimension, const Quad *low,
-                           const Quad *high, Total total, Random *random) {
+INLINED Cut choose_cut(const Pending *node, size_t quads, size_t dimension, const Quad *low,
+                       const Quad *high, Total total, Random *random) {
     float per_range = 1 / (high[quads - 1][TARGET_LANE] - low[quads - 1][TARGET_LANE] + FLT_MIN);
     Quad cuts[MOST_QUADS], sums[MOST_QUADS], weights[MOST_QUADS];
     for (size_t q = 0; q < quads; q++) {
@@ -107,7 +106,7 @@ SPECIALISED Cut choose_cut(const Pending *node, size_t quads, size_t dimension, 
 }
 
 // Each row is written to both ends of the gap, and stays at one. Returns the count of low rows.
-SPECIALISED uint32_t partition(const Pending *node, size_t quads, Cut cut) {
+INLINED uint32_t partition(const Pending *node, size_t quads, Cut cut) {
     const Quad *row = node->rows;
     Quad *front = node->spare;
     for (size_t gap = node->count * quads; gap; row += quads) {
@@ -121,7 +120,7 @@ SPECIALISED uint32_t partition(const Pending *node, size_t quads, Cut cut) {
     return (uint32_t)((size_t)(front - node->spare) / quads);
 }
 
-SPECIALISED float exact_mean(const Pending *node, size_t quads) {
+INLINED float exact_mean(const Pending *node, size_t quads) {
     double sum = 0, weight = 0;
     for (uint32_t i = 0; i < node->count; i++) {
         Quad last = node->rows[(i + 1) * quads - 1];
@@ -132,8 +131,8 @@ SPECIALISED float exact_mean(const Pending *node, size_t quads) {
 }
 
 // Chooses the node's cut, or else its value as a leaf.
-SPECIALISED Cut examine(const Pending *node, size_t quads, size_t dimension, float least_split,
-                        Random *random, float *value) {
+INLINED Cut examine(const Pending *node, size_t quads, size_t dimension, float least_split,
+                    Random *random, float *value) {
     Cut cut = {SIZE_MAX, 0};
     *value = node->rows[quads - 1][TARGET_LANE];
     if (node->count == 1)
@@ -149,8 +148,8 @@ SPECIALISED Cut examine(const Pending *node, size_t quads, size_t dimension, flo
     return cut;
 }
 
-SPECIALISED void grow(const TreeRows *rows, size_t quads, float least_split, Random random,
-                      TreeScratch *scratch) {
+INLINED void grow(const TreeRows *rows, size_t quads, float least_split, Random random,
+                  TreeScratch *scratch) {
     Tree tree = scratch->tree;
     tree.node_count = 1;
     tree.leaf_count = 0;

@@ -12,7 +12,13 @@ typedef struct {
     ColumnSet state;
     size_t step; // its column, if the policy depends on it
     size_t record_size;
+    size_t rows, missed;
 } Applying;
+
+typedef struct {
+    Chunk chunk;
+    size_t missed; // rows for which the policy has no action
+} Decided;
 
 typedef struct {
     uint64_t step;
@@ -54,15 +60,19 @@ static Decision *decide_records(const Applying *applying, const Batch *batch) {
 
 static void digest(void *context, const Batch *batch) {
     const Applying *applying = context;
-    Chunk *chunk = batch->scratch;
+    Decided *decided = batch->scratch;
+    Chunk *chunk = &decided->chunk;
+    decided->missed = 0;
     Decision *decisions = decide_records(applying, batch);
     for (size_t row = 0; row < batch->row_count; row++) {
         const Record *record = record_at(applying, batch, batch->order[row]);
         const Text *fields = (const Text *)(record->state + applying->state.count);
         for (size_t column = 0; column < applying->width; column++)
             put_text(&chunk->rows, fields[column]);
-        put_choice(&chunk->rows, applying->q, decisions[batch->order[row]].choice);
-        put_number(&chunk->rows, decisions[batch->order[row]].value);
+        Decision decision = decisions[batch->order[row]];
+        decided->missed += decision.choice == NONE;
+        put_choice(&chunk->rows, applying->q, decision.choice);
+        put_number(&chunk->rows, decision.value);
         end_row(&chunk->rows);
     }
     writer_pack(applying->out, chunk);
@@ -70,11 +80,15 @@ static void digest(void *context, const Batch *batch) {
 }
 
 static void take(void *context, const Batch *batch) {
-    writer_append(((Applying *)context)->out, batch->scratch);
+    Applying *applying = context;
+    Decided *decided = batch->scratch;
+    writer_append(applying->out, &decided->chunk);
+    applying->rows += batch->row_count;
+    applying->missed += decided->missed;
 }
 
-static void release(void *chunk) {
-    chunk_free(chunk);
+static void release(void *decided) {
+    chunk_free(&((Decided *)decided)->chunk);
 }
 
 void apply_fitted_policy(Reader *policy, Reader *states, const char *map, Writer *out) {
@@ -95,7 +109,10 @@ void apply_fitted_policy(Reader *policy, Reader *states, const char *map, Writer
     put_fields(header, "value");
     end_row(header);
     reader_scan(states, &(Scan){&applying, applying.record_size, decode, digest, take,
-                                sizeof(Chunk), release});
+                                sizeof(Decided), release});
+    if (applying.missed)
+        note("%s: the policy has no action for %zu of %zu rows, which are left empty",
+             reader_file(states), applying.missed, applying.rows);
     free(applying.state.columns);
     q_free(q);
 }

@@ -67,11 +67,25 @@ static QFunction *open_followed(const Samples *log, const FitOptions *options) {
     return followed;
 }
 
+// Each label gets a model of its own, which cannot be learned from a row or two.
+static void check_actions(const Samples *log) {
+    enum { FEW_LABELS = 50, FEW_ROWS = 3 };
+    size_t labels = log->action_labels.count;
+    if (labels + log->action_names.count == 0)
+        fail("%s: found no actions, expected a log with an action column", log->name);
+    if (labels > MOST_ACTION_LABELS || (labels > FEW_LABELS && log->count < FEW_ROWS * labels))
+        fail("%s: found %zu action labels in %zu rows, too many to fit a model to each; if actions "
+             "are real numbers, give their column a dotted name such as action.x",
+             log->name, labels, log->count);
+}
+
 void fit_vectors(const Samples *log, const FitOptions *options, Writer *out) {
     Spec spec = spec_parse(&regressors,
                            options->regressor ? options->regressor : regressors.variants[0]->name);
-    if (log->count == 0 || log->action_names.count + log->action_labels.count == 0)
-        fail("%s: found no actions, expected a log with an action column", log->name);
+    check_actions(log);
+    if (options->horizon > MOST_STAGES)
+        fail_usage("--horizon keeps a regressor for each step, so it can be at most %d",
+                   MOST_STAGES);
     QFunction *followed = options->policy ? open_followed(log, options) : NULL, *q = NULL;
     if (options->output == FIT_SUMMARY) {
         FitSummary summary = summarise_vectors(log, spec, options, followed);
