@@ -81,6 +81,17 @@ true_value() {
     assert_within "$(field estimate)" "$truth" 0.02
 }
 
+@test "held-out rows correct the optimism that caution leaves" {
+    # Ten actions are equally good, and an eleventh is so bad that little is distrusted.
+    awk 'BEGIN { print "state,action,next_state,reward,probability,done,start"
+        for (s = 1; s <= 300; s++) for (a = 0; a <= 10; a++)
+            print s "," a ",won," (a ? 1 : -9) ",0.5,1,1\n" s "," a ",lost," (a ? 0 : -9) ",0.5,1,0" }' >world.csv
+    explore world.csv --episodes 40000 >log.csv
+    run -0 fitq log.csv --emit summary
+    assert_within "$(field fitted)" 0.72 0.04
+    assert_within "$(field estimate)" 0.5 0.04
+}
+
 @test "caution gives way to a rare action that is clearly better" {
     rows state,action,next_state,reward,done,count s,usual,end,0,1,5000 s,usual,end,1,1,5000 \
         s,rare,end,0,1,5 s,rare,end,1,1,45 >log.csv

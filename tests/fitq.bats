@@ -67,7 +67,7 @@ model() {
 @test "ties go to the quickest finish" {
     for reward in 0 1; do
         model s,circle,t,0,1,0 t,back,s,0,1,0 s,slow,s,0,0.99,0 "s,slow,end,$reward,0.01,1" \
-            s,quick,u,0,1,0 "u,on,end,$reward,1,1"
+            s,quick,u,0,1,0 "u,on,end,$reward,1,1" s,slower,s,0,0.999,0 "s,slower,end,$reward,0.001,1"
         run -0 fitq model.csv --gamma 1
         assert_line "s,quick,$reward,"
     done

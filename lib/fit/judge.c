@@ -33,8 +33,9 @@ static double logged_target(const Slice *slice, double gamma, const double *ahea
     return mean;
 }
 
-// The rows' residuals, over the number of rows expected, say without bias how far a guess at Q is
-// from the truth. For thin pairs that is noisy, and it is hedged just as the guess was.
+// The rows' mean residual says how far a guess at Q is from the truth. Dividing by the chance of
+// having any row, 1 - exp(-expected), makes up for the pairs that have none. For thin pairs this is
+// noisy, and it is hedged just as the guess was.
 static void correct_guess(Audit *audit, uint32_t pair, double visits, const double *ahead,
                           double logged) {
     const Hearing *hearing = audit->hearing;
@@ -44,8 +45,8 @@ static void correct_guess(Audit *audit, uint32_t pair, double visits, const doub
            expected = hearing->prior->seen[pair] * hearing->rows->size / hearing->prior->size;
     double error = 0;
     if (seen > 0 && expected > 0)
-        error = seen / expected *
-                (mean_target(hearing->rows, bellman.gamma, ahead, pair, &squares) - guess);
+        error = (mean_target(hearing->rows, bellman.gamma, ahead, pair, &squares) - guess) /
+                -expm1(-expected);
     audit->judgement.unbiased += visits * error;
     audit->judgement.hedged +=
         visits * (trust < 1 ? trust * error + (1 - trust) * (logged - guess) : error);
