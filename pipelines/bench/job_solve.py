@@ -66,17 +66,18 @@ def time_mdpsolver(bench: Bench, problem: Problem) -> Timed[Values]:
         tranMatProbs=nested(problem.moves.data),
         tranMatColumns=nested(problem.moves.indices),
     )
-    solve = partial(model.solve, tolerance=ERROR, parIterLim=20, makeFinalCheck=False)
+    # On these problems no other algorithm of its own is quicker.
+    solve = partial(model.solve, algorithm="vi", tolerance=ERROR, makeFinalCheck=False)
     seconds = bench.peer(solve, repeats=1).seconds  # a second solve could start from the first
     return Timed(seconds, np.asarray(model.getValueVector()))
 
 
-def time_peers(bench: Bench, problem: Problem, sweeps: int) -> dict[str, Timed[Values]]:
+def time_peers(bench: Bench, problem: Problem, sweeps: int, both: bool) -> dict[str, Timed[Values]]:
     by_quantecon(Problem(np.ones(ACTIONS), csr_matrix(np.ones((ACTIONS, 1)))), sweeps)
-    return {
-        "QuantEcon": bench.peer(partial(by_quantecon, problem, sweeps)),
-        "mdpsolver": time_mdpsolver(bench, problem),
-    }
+    peers = {"QuantEcon": bench.peer(partial(by_quantecon, problem, sweeps))}
+    if both:
+        peers["mdpsolver"] = time_mdpsolver(bench, problem)
+    return peers
 
 
 def check(policy: Path, peers: dict[str, Timed[Values]]) -> str:
@@ -90,16 +91,18 @@ def check(policy: Path, peers: dict[str, Timed[Values]]) -> str:
 
 def slower(peers: dict[str, Timed[Values]]) -> str:
     name = max(peers, key=lambda name: peers[name].seconds)
-    return f"{name}: {peers[name].seconds:.3g} s"
+    return f"{name}: {peers[name].seconds:.3g} s" if len(peers) > 1 else ""
 
 
-def solve_grid(bench: Bench, size: int, job: str, with_peers: bool) -> None:
+def solve_grid(bench: Bench, size: int, job: str, peer_count: int) -> None:
+    """mdpsolver is far the slower on grids, so it is the first peer to be left out."""
     ours = bench.ours(f"fitq grid:size={size} -o policy.csv")
-    if not with_peers:
-        bench.row(job, ours, remark="the peers run with --full")
+    if peer_count == 0:
+        bench.row(job, ours, remark="the peer runs with --full")
         return
     bench.shell(f"world grid:size={size} -o grid.csv")
-    peers = time_peers(bench, read_problem(bench.folder / "grid.csv"), sweeps=20)
+    problem = read_problem(bench.folder / "grid.csv")
+    peers = time_peers(bench, problem, sweeps=20, both=peer_count > 1)
     faster = check(bench.folder / "policy.csv", peers)
     bench.row(job, ours, faster, peers[faster], 4, slower(peers))
 
@@ -122,7 +125,7 @@ def solve_random(bench: Bench) -> None:
     write_random_model(path, 100_000, 5)
     ours = bench.ours("fitq random.csv -o policy.csv")
     reading = bench.peer(partial(read_problem, path))
-    peers = time_peers(bench, reading.result, sweeps)
+    peers = time_peers(bench, reading.result, sweeps, both=True)
     faster = check(bench.folder / "policy.csv", peers)
     in_all = Timed(reading.seconds + peers[faster].seconds, None)
     bench.row(
@@ -137,6 +140,6 @@ def solve_random(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    solve_grid(bench, 316, "solve a 100k-state grid", with_peers=True)
-    solve_grid(bench, 1000, "solve a 1M-state grid", with_peers=bench.full)
+    solve_grid(bench, 316, "solve a 100k-state grid", peer_count=2 if bench.full else 1)
+    solve_grid(bench, 1000, "solve a 1M-state grid", peer_count=1 if bench.full else 0)
     solve_random(bench)
