@@ -34,6 +34,8 @@ static Edges edges_of(const Goals *goals) {
     const Model *model = goals->world.model;
     uint32_t states = model->state_count;
     Edges edges = {.first = NEW(uint32_t, states + EXTRA_NODES + 1),
+                   .next = NEW(uint32_t, states),
+                   .capacity = states,
                    .last_source = NEW(uint32_t, states + EXTRA_NODES)};
     for (uint32_t state = 0; state < states; state++) {
         if (model_action_count(model, state) == 0 || goals->limits.episode_steps)
