@@ -96,17 +96,17 @@ static void leap_through(Table *table, Powers *powers, uint32_t entry) {
     double *here = NEW(double, powers->size), *there = NEW(double, powers->size);
     for (size_t i = 0; i < table->steps.at.count; i++) {
         powers_enter(powers, entry, here);
-        double left = table->steps.at.numbers[i];
-        for (uint32_t level = 0; left > 0; level++, left = floor(left / LEAP_BASE))
-            for (int leaps = (int)fmod(left, LEAP_BASE); leaps > 0; leaps--) {
+        double step = table->steps.at.numbers[i];
+        for (uint32_t level = 0; leap_steps(level) <= step; level++)
+            for (int leaps = (int)fmod(step / leap_steps(level), LEAP_BASE); leaps > 0; leaps--) {
                 if (!powers_leap(powers, level, here, there))
                     refuse(table, entry);
                 memcpy(here, there, powers->size * sizeof *here);
             }
         double going = dense_sum(here + FIRST_NODE_PLACE, powers->size - FIRST_NODE_PLACE);
-        put_point(table, (Point){entry, table->steps.at.numbers[i], here[PLACE_JUST_HIT],
-                                 here[PLACE_JUST_HIT] + here[FATE_HIT],
-                                 here[FATE_MISS] + here[FATE_UNKNOWN] + going});
+        put_point(table,
+                  (Point){entry, step, here[PLACE_JUST_HIT], here[PLACE_JUST_HIT] + here[FATE_HIT],
+                          here[FATE_MISS] + here[FATE_UNKNOWN] + going});
     }
     free(here);
     free(there);
@@ -119,7 +119,7 @@ static void check_length(Table *table) {
     double longest = 0, all = 0;
     for (uint32_t entry = 0; entry < table->walk->entries; entry++) {
         double rows = steps.last;
-        if (steps.tail > 0) {
+        if (table->law.from) {
             const Outlook *outlook = &table->law.from[entry];
             rows = fmin(rows, steps_until(outlook, steps.tail / narrow(outlook->hit)));
         }

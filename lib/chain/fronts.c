@@ -174,6 +174,8 @@ static void grow_fronts(Fronts *plan, Graph graph) {
                      .touched = NEW(uint32_t, graph.count),
                      .is_touched = NEW(bool, graph.count),
                      .waiting = NEW(uint32_t, graph.count)};
+    plan->fronts = NEW(Front, growth.front_capacity = 1);
+    plan->borders = NEW(uint32_t, growth.border_capacity = 1);
     memset(growth.waiting, 0xFF, graph.count * sizeof *growth.waiting);
     for (uint32_t k = 0; k < graph.count; k++)
         add_place(&growth, graph, place, k);

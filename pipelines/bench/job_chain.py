@@ -3,6 +3,7 @@
 import ctypes
 import math
 import multiprocessing
+import os
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -128,13 +129,14 @@ def storm_mean(program: Path, mode: str, answer: Connection) -> None:
     """Runs in a process of its own, which can be stopped. Building the model is not timed."""
     import stormpy
 
+    os.dup2(2, 1)  # Storm warns on standard output, where the table goes
     source = stormpy.parse_prism_program(str(program))
     formulas = stormpy.parse_properties('R=? [F "target"]', source)
-    build = stormpy.build_sparse_exact_model if mode == "exact" else stormpy.build_model
+    build = stormpy.build_model[stormpy.Rational if mode == "exact" else float]
     model = build(source, formulas)
-    environment = stormpy.Environment()
-    if mode == "sound":
-        environment.solver_environment.set_force_sound()
+    # The default is Storm's own; stormpy, given no environment, would choose the sound one.
+    modes = {"sound": stormpy.environments.sound, "exact": stormpy.environments.exact}
+    environment = modes.get(mode, stormpy.Environment)()
 
     def check() -> float:
         result: Any = stormpy.model_checking(
