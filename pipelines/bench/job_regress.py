@@ -71,7 +71,13 @@ def net(log: Log, iterations: int, _threads: int) -> tuple[object, Array]:
     warnings.simplefilter("ignore", ConvergenceWarning)
     settings = {"solver": "lbfgs", "max_iter": 50, "max_fun": 50, "tol": 0, "alpha": 0.3}
     models = [
-        MLPRegressor((16, 16), activation="tanh", warm_start=True, random_state=1, **settings)
+        MLPRegressor(
+            hidden_layer_sizes=(16, 16),
+            activation="tanh",
+            warm_start=True,
+            random_state=1,
+            **settings,
+        )
         for _ in log.rows
     ]
     single = replace(log, states=log.states.astype("f"), nexts=log.nexts.astype("f"))
