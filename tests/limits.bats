@@ -29,6 +29,8 @@ outcomes() {
     run explore world.csv --steps 3 --episode-steps 2
     assert_line --index 2 1,1,b,c,0,1,0
     assert_line --index 3 1,2,a,b,0,0,1
+    run explore world.csv --steps 2
+    assert_line --index 2 1,1,b,c,0,1,0
     run explore world.csv --steps 3 --emit trials
     assert_equal "$(field episodes)" 1
 }
