@@ -63,7 +63,7 @@ static void check_model(const Model *model) {
 
 static void read_back(void *model) {
     World copy = world_load((const char *[]){"./export"}, 1, &(WorldOptions){0});
-    REQUIRE(copy.model && copy.model->pair_count <= ((const Model *)model)->pair_count);
+    REQUIRE(copy.model && copy.model->state_count <= ((const Model *)model)->state_count);
     world_free(&copy);
 }
 
