@@ -190,7 +190,7 @@ def run(bench: Bench) -> None:
     commands = "0.1: (s'=s+1) + 0.9: (s'=max(s-1,0))"
     storm(bench, "stiff 100-state line", line(*stiff), commands, mean_on_line(*stiff))
     commands = (
-        "0.27: (s'=mod(s,200)<199 ? s+1 : s) + 0.23: (s'=mod(s,200)>0 ? s-1 : s) + "
-        "0.27: (s'=s<39800 ? s+200 : s) + 0.23: (s'=s>=200 ? s-200 : s)"
+        "0.27: (s'=mod(s,100)<99 ? s+1 : s) + 0.23: (s'=mod(s,100)>0 ? s-1 : s) + "
+        "0.27: (s'=s<9900 ? s+100 : s) + 0.23: (s'=s>=100 ? s-100 : s)"
     )
-    storm(bench, "40k-state grid with drift", drifting_grid(200), commands, None)
+    storm(bench, "10k-state grid with drift", drifting_grid(100), commands, None)
