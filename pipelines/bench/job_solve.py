@@ -102,7 +102,7 @@ def solve_grid(bench: Bench, size: int, job: str, peer_count: int) -> None:
         return
     bench.shell(f"world grid:size={size} -o grid.csv")
     problem = read_problem(bench.folder / "grid.csv")
-    peers = time_peers(bench, problem, sweeps=20, both=peer_count > 1)
+    peers = time_peers(bench, problem, sweeps=6, both=peer_count > 1)
     faster = check(bench.folder / "policy.csv", peers)
     bench.row(job, ours, faster, peers[faster], 4, slower(peers))
 
