@@ -35,7 +35,7 @@ static void *fit(Spec spec, const Examples *examples, const void *previous, Rand
     grid->low = COPY(examples->low, grid->dimension);
     grid->high = COPY(examples->high, grid->dimension);
     grid->cell_of = NEW(uint32_t, examples->count);
-    uint16_t key[MOST_INPUTS];
+    uint16_t key[MOST_INPUTS] = {0};
     for (size_t i = 0; i < examples->count; i++)
         grid->cell_of[i] =
             labels_add(&grid->cells, cell_key(grid, examples->inputs + i * grid->dimension, key));
@@ -58,7 +58,7 @@ static void locate(const void *model, const float *points, size_t count, uint32_
                    float *shares) {
     (void)shares;
     const Grid *grid = model;
-    uint16_t key[MOST_INPUTS];
+    uint16_t key[MOST_INPUTS] = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t cell =
             labels_find(&grid->cells, cell_key(grid, points + i * grid->dimension, key));
@@ -94,7 +94,7 @@ static void *load(Parameters *parameters, size_t dimension) {
         grid->high[i] = parameters_take(parameters, HIGH, i + 1);
     }
     grid->values = NEW(float, parameters->count / (dimension + 1) + 2);
-    uint16_t key[MOST_INPUTS];
+    uint16_t key[MOST_INPUTS] = {0};
     while (parameters_next_is(parameters, BIN)) {
         for (size_t i = 0; i < dimension; i++)
             key[i] = (uint16_t)parameters_take_count(parameters, BIN, i + 1, 0, grid->bins - 1);

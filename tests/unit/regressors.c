@@ -3,6 +3,7 @@
 #include "fit/kdtree.h"
 #include "fit/perceptron.h"
 #include "fit/regressor.h"
+#include "fit/tree.h"
 #include "fit/vectors.h"
 
 enum { COUNT = 2003, MOST = 12, PROBES = 203 };
@@ -115,6 +116,16 @@ static void check_trees(size_t dimension) {
     free(data);
 }
 
+static void check_threshold_goes_low(void) {
+    Parameter nodes[] = {{TREE_SPLIT, 1, -0.5F}, {TREE_LEAF, 0, 1}, {TREE_LEAF, 0, 2}};
+    void *model = trees_regressor.load(&(Parameters){nodes, .count = COUNT_OF(nodes)}, 1);
+    float predictions[2];
+    regressor_predict(&trees_regressor, model, (float[]){-0.5F, nextafterf(-0.5F, 0)}, 2,
+                      predictions);
+    CHECK(predictions[0] == 1 && predictions[1] == 2);
+    trees_regressor.release(model);
+}
+
 static float squared_distance(const float *a, const float *b, size_t dimension) {
     float sum = 0;
     for (size_t i = 0; i < dimension; i++)
@@ -196,5 +207,6 @@ int main(void) {
         check_trees(dimension);
     CHECK(search_recall(1) == 1 && search_recall(3) == 1);
     CHECK(search_recall(10) > 0.95);
+    check_threshold_goes_low();
     check_gradient();
 }
