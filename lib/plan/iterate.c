@@ -286,7 +286,7 @@ bool iterate_in_order(Mdp *mdp, const Accuracy *accuracy, size_t most_sweeps, do
     sweeper.from = sweeper.to = memcpy(room, value, count * sizeof *value);
     separate_blocks(&sweeper, mdp);
     parallel_for(sweeper.block_count, pack_block, &sweeper);
-    size_t fewest = MIN(6 + mdp->pair_count / count, 32), follows = fewest;
+    size_t fewest = MIN(6 + mdp->pair_count / MAX(count, 1), 32), follows = fewest;
     bool settled = false;
     double enough = 0, previous = INFINITY;
     for (size_t sweeps = 0; sweeps < most_sweeps && !settled; sweeps += follows + 1) {
