@@ -53,16 +53,17 @@ static void predict_block(const Successors *successors, size_t block, size_t cou
     const QFunction *q = successors->q;
     const void *model = q_model(q, successors->step, choice);
     Located *located = &successors->located[block * q->choice_count + choice];
-    if (!located->places) {
+    const Averager *averager = q->regressor->averager;
+    if (!averager || !located->places) {
         size_t first = block * successors->block_length * q->state_names.count;
         const float *inputs = q_inputs(q, successors->states + first, count, choice, room);
-        if (!model || block >= successors->blocks_remembered) {
+        if (!averager || !model || block >= successors->blocks_remembered) {
             regressor_predict(q->regressor, model, inputs, count, predictions);
             return;
         }
-        *located = averager_locate(q->regressor->averager, model, inputs, count);
+        *located = averager_locate(averager, model, inputs, count);
     }
-    averager_sum(located, q->regressor->averager->values(model), predictions);
+    averager_sum(located, averager->values(model), predictions);
 }
 
 // Values each choice of each state, or with `keep`, only the one that the state has.
