@@ -99,8 +99,9 @@ INLINED Cut choose_cut(const Pending *node, size_t quads, size_t dimension, cons
         ranks[q] = (((QuadMask)score & 0x7FFFFF00) | noise | 0x100) & (low[q] < high[q]);
     }
     uint64_t best = 0;
-    for (size_t i = 0; i < dimension; i++)
-        best = MAX(best, (uint64_t)ranks[i / 4][i % 4] << 32 | i);
+    for (size_t q = 0; q < quads; q++)
+        for (size_t i = 4 * q; i < MIN(4 * q + 4, dimension); i++)
+            best = MAX(best, (uint64_t)ranks[q][i - 4 * q] << 32 | i);
     size_t input = (uint32_t)best;
     return (Cut){best >> 32 ? input : SIZE_MAX, cuts[input / 4][input % 4]};
 }
@@ -133,6 +134,8 @@ INLINED float exact_mean(const Pending *node, size_t quads) {
 // Chooses the node's cut, or else its value as a leaf.
 INLINED Cut examine(const Pending *node, size_t quads, size_t dimension, float least_split,
                     Random *random, float *value) {
+    if (quads == 0)
+        __builtin_unreachable();
     Cut cut = {SIZE_MAX, 0};
     *value = node->rows[quads - 1][TARGET_LANE];
     if (node->count == 1)

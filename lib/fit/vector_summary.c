@@ -36,8 +36,6 @@ typedef struct {
 } Selection;
 
 static void *select_rows(Selection *selection, const void *column, size_t size) {
-    if (!column)
-        return NULL;
     char *selected = allocate(selection->row_count, size);
     selection->count = 0;
     for (size_t row = 0; row < selection->row_count; row++)
@@ -52,9 +50,11 @@ static Samples part_of(const Samples *log, const uint8_t *fold_of, size_t fold, 
     Samples part = *log;
     part.state = select_rows(&rows, log->state, log->state_names.count * sizeof(double));
     part.next = select_rows(&rows, log->next, log->state_names.count * sizeof(double));
-    part.action_vector =
-        select_rows(&rows, log->action_vector, log->action_names.count * sizeof(double));
-    part.action = select_rows(&rows, log->action, sizeof *log->action);
+    if (log->action_vector)
+        part.action_vector =
+            select_rows(&rows, log->action_vector, log->action_names.count * sizeof(double));
+    else
+        part.action = select_rows(&rows, log->action, sizeof *log->action);
     part.reward = select_rows(&rows, log->reward, sizeof *log->reward);
     part.weight = select_rows(&rows, log->weight, sizeof *log->weight);
     part.done = select_rows(&rows, log->done, sizeof *log->done);
