@@ -70,6 +70,11 @@ same_as_clean() {
     done
 }
 
+@test "a NUL byte deep in a file is located" {
+    { rows state,next_state && printf 'a,a\n%.0s' {1..1000} && printf 'a,b\0\0c\n'; } >log.csv
+    refuses 1 'log.csv:1002: found a NUL byte' world log.csv
+}
+
 @test "quoted newlines survive the cuts between blocks" {
     awk 'BEGIN { print "state,next_state"; for (i = 0; i < 200000; i++) print "\"a\n\"\"\",\"a\n\"\"\"" }' >log.csv
     run world log.csv --emit summary

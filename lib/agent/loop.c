@@ -1,8 +1,7 @@
 // The one trial loop. It is compiled once for each Mode, so a step tests only what can vary.
 #include "agent/lane.h"
 
-#define SPECIALISED static inline __attribute__((always_inline))
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#include "base/hints.h"
 
 typedef struct {
     bool simulated;
@@ -31,14 +30,14 @@ typedef struct {
 } Move;
 
 // Whether the pairs tried have to be stamped. A small deck's deals count them for less.
-SPECIALISED bool stamps_pairs(const Lane *lane, Mode mode) {
+INLINED bool stamps_pairs(const Lane *lane, Mode mode) {
     if (mode.chooser == BY_SMALL_DECK)
         return mode.detailed && lane->pairs_wanted != NONE;
     return mode.chooser != BY_LANES;
 }
 
 // Leaves in `*bits` what the choice did not use of them.
-SPECIALISED uint32_t choose_pair(const Tables *tables, Lane *lane, uint64_t *bits, Mode mode) {
+INLINED uint32_t choose_pair(const Tables *tables, Lane *lane, uint64_t *bits, Mode mode) {
     const uint32_t *first = tables->first_pair + lane->state;
     StateCell *cell = &lane->state_cells[lane->state];
     if (mode.chooser == BY_CHANCE)
@@ -55,7 +54,7 @@ SPECIALISED uint32_t choose_pair(const Tables *tables, Lane *lane, uint64_t *bit
 
 // Decides the lane's next step, unless its agent halts. That step is counted a round later, when
 // the addresses it stores to are known early enough not to hold up the other lanes' loads.
-SPECIALISED bool plan_step(Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
+INLINED bool plan_step(Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
     Random *random = mode.simulated ? &runner->randoms[lane->slot] : &lane->random;
     if (mode.chooser == BY_AGENT) {
         const double *vectors = mode.simulated ? runner->simulation->state : NULL;
@@ -96,7 +95,7 @@ static inline size_t outcome_of(const Runner *runner, const Lane *lane) {
     return lane->edge - runner->course->terrain.edges;
 }
 
-SPECIALISED Move finite_move(const Runner *runner, Lane *lane, Mode mode) {
+INLINED Move finite_move(const Runner *runner, Lane *lane, Mode mode) {
     const Edge *edge = lane->edge;
     Move move = {.from = lane->state, .pair = edge->pair, .reward = edge->reward};
     lane->state = edge->next;
@@ -113,7 +112,7 @@ SPECIALISED Move finite_move(const Runner *runner, Lane *lane, Mode mode) {
 }
 
 // A simulator steps all its lanes at once, and each lane's move is read afterwards.
-SPECIALISED Move simulated_move(const Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
+INLINED Move simulated_move(const Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
     const Lanes *simulation = runner->simulation;
     bool has_pairs = mode.chooser != BY_LANES && runner->course->setting.shape;
     Move move = {.from = lane->state,
@@ -131,7 +130,7 @@ SPECIALISED Move simulated_move(const Runner *runner, const Tables *tables, Lane
 }
 
 // The move in full, once the lane has counted it. `truncated` is set if the episode stops here.
-SPECIALISED Step describe(const Runner *runner, const Lane *lane, Move move, Mode mode) {
+INLINED Step describe(const Runner *runner, const Lane *lane, Move move, Mode mode) {
     Step step = {.state = move.from,
                  .next = lane->state,
                  .phase = lane->choice.phase,
@@ -161,7 +160,7 @@ static double *copy_vector(double *out, const Space *space, const double *vector
     return mempcpy(out, vectors + slot * space->width, space->width * sizeof *out);
 }
 
-SPECIALISED void record(Runner *runner, const Lane *lane, Step step, Mode mode) {
+INLINED void record(Runner *runner, const Lane *lane, Step step, Mode mode) {
     Harvest *harvest = runner->harvest;
     if (RARELY(runner->needs_heading)) {
         RESERVE(harvest->headings, harvest->heading_capacity, harvest->heading_count + 1);
@@ -179,14 +178,14 @@ SPECIALISED void record(Runner *runner, const Lane *lane, Step step, Mode mode) 
     harvest->steps[harvest->step_count++] = step;
 }
 
-SPECIALISED void count(Runner *runner, const Lane *lane, Step step, Mode mode) {
+INLINED void count(Runner *runner, const Lane *lane, Step step, Mode mode) {
     Census *census = runner->census;
     size_t number = mode.simulated ? census_number(census, &step) : step.outcome;
     census->times[number].count++;
     census->times[number].starts += lane_steps(lane) == lane->episode_began + 1;
 }
 
-SPECIALISED void teach(Runner *runner, const Lane *lane, Step step, Mode mode) {
+INLINED void teach(Runner *runner, const Lane *lane, Step step, Mode mode) {
     const Lanes *simulation = runner->simulation;
     Transition transition = {
         .from = lane_state(runner, lane, step.state, mode.simulated ? simulation->previous : NULL),
@@ -199,14 +198,14 @@ SPECIALISED void teach(Runner *runner, const Lane *lane, Step step, Mode mode) {
 }
 
 // return = sum over steps of gamma^t * reward, where t counts from the start of the episode
-SPECIALISED void add_reward(const Runner *runner, Lane *lane, double reward, Mode mode) {
+INLINED void add_reward(const Runner *runner, Lane *lane, double reward, Mode mode) {
     lane->total += mode.detailed ? lane->discount * reward : reward;
     if (mode.detailed) // subnormal numbers are slow, and would never fall to 0
         lane->discount = lane->discount > 0x1p-900 ? lane->discount * runner->gamma : 0;
 }
 
 // Counts the step that was planned. Returns whether the trial goes on.
-SPECIALISED bool take_step(Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
+INLINED bool take_step(Runner *runner, const Tables *tables, Lane *lane, Mode mode) {
     Move move = mode.simulated ? simulated_move(runner, tables, lane, mode)
                                : finite_move(runner, lane, mode);
     add_reward(runner, lane, move.reward, mode);
@@ -257,8 +256,8 @@ static bool replace_trial(Runner *runner, Lane *lane) {
 
 // In a world too large for the cache, each lane's next few loads would miss it one after another.
 // Short loops over the lanes let the misses of all of them overlap.
-SPECIALISED void fetch_ahead(const Runner *runner, const Tables *tables, Lane *lanes, Lane *end,
-                             Mode mode) {
+INLINED void fetch_ahead(const Runner *runner, const Tables *tables, Lane *lanes, Lane *end,
+                         Mode mode) {
     for (Lane *lane = lanes; lane < end; lane++)
         lane->edge = span_draw(*lane->draw.span, lane->draw.bits);
     for (Lane *lane = lanes; lane < end; lane++) {
@@ -284,7 +283,7 @@ SPECIALISED void fetch_ahead(const Runner *runner, const Tables *tables, Lane *l
     }
 }
 
-SPECIALISED void run(Runner *runner, Mode mode) {
+INLINED void run(Runner *runner, Mode mode) {
     const Tables tables = tables_of(runner->course);
     Lane *end = runner->lanes + runner->running;
     while (end > runner->lanes) {
@@ -308,7 +307,7 @@ SPECIALISED void run(Runner *runner, Mode mode) {
     }
 }
 
-SPECIALISED void run_chooser(Runner *runner, bool simulated, Chooser chooser) {
+INLINED void run_chooser(Runner *runner, bool simulated, Chooser chooser) {
     if (runner->detailed)
         run(runner, (Mode){simulated, chooser, true});
     else

@@ -6,7 +6,7 @@
 
 typedef enum { EPSILON, BOLTZMANN, UCB, OPTIMISTIC } Selection;
 
-#define SPECIALISED static inline __attribute__((always_inline))
+#include "base/hints.h"
 #define KEYS "select=epsilon,gamma=,alpha=,epsilon=,temperature=,bonus=,initial="
 
 // A key without a value is NaN.
@@ -173,7 +173,7 @@ __attribute__((noinline)) static uint32_t ucb(Temporal *agent, uint32_t first, u
     return greedy(find_top(agent->score, count), agent->score, count, &agent->random);
 }
 
-SPECIALISED uint32_t select_action(Temporal *agent, uint32_t state) {
+INLINED uint32_t select_action(Temporal *agent, uint32_t state) {
     uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
     Selection selection = agent->keys.selection;
     if (selection == BOLTZMANN)
@@ -202,7 +202,7 @@ __attribute__((noinline)) static void keep_optimistic(Temporal *agent, const Tra
 }
 
 // The value that follows a step. A state where nothing can be done is worth the worst reward.
-SPECIALISED double future(Temporal *agent, uint32_t state, bool on_policy) {
+INLINED double future(Temporal *agent, uint32_t state, bool on_policy) {
     uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
     if (count == 0)
         return agent->least_reward / (agent->keys.gamma < 1 ? 1 - agent->keys.gamma : 1);
@@ -214,7 +214,7 @@ SPECIALISED double future(Temporal *agent, uint32_t state, bool on_policy) {
 }
 
 // Looks at the other actions only if the lead may have changed hands.
-SPECIALISED void revise(Temporal *agent, uint32_t state, uint32_t action, double value) {
+INLINED void revise(Temporal *agent, uint32_t state, uint32_t action, double value) {
     uint32_t first = agent->first_pair[state], count = agent->first_pair[state + 1] - first;
     Top *top = &agent->states[state].top;
     double old = agent->q[first + action];
@@ -228,7 +228,7 @@ SPECIALISED void revise(Temporal *agent, uint32_t state, uint32_t action, double
 }
 
 // Q(s,a) += α (r + γ Q(s',a') - Q(s,a)), where a' is the best action, or for SARSA the next one.
-SPECIALISED void update(Temporal *agent, const Transition *step, bool on_policy) {
+INLINED void update(Temporal *agent, const Transition *step, bool on_policy) {
     agent->least_reward = MIN(step->reward, agent->least_reward);
     agent->most_reward = MAX(step->reward, agent->most_reward);
     if (sets_own_optimism(&agent->keys))

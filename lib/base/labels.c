@@ -41,6 +41,13 @@ uint32_t labels_add_integer(Labels *labels, int64_t number) {
     return labels_add(labels, (Text){digits, format_integer(number, digits)});
 }
 
+Labels labels_copy(const Labels *labels) {
+    Labels copy = {0};
+    for (uint32_t id = 0; id < labels->count; id++)
+        labels_add(&copy, labels_text(labels, id));
+    return copy;
+}
+
 Nearest labels_nearest(const Labels *labels, Text typed) {
     Nearest nearest = {.typed = typed};
     for (uint32_t id = 0; id < labels->count; id++)

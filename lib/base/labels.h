@@ -59,4 +59,6 @@ uint32_t labels_add_integer(Labels *labels, int64_t number);
 
 // For nearest_hint. It borrows from `labels`.
 Nearest labels_nearest(const Labels *labels, Text typed);
+
+Labels labels_copy(const Labels *labels);
 void labels_free(Labels *labels);

@@ -2,19 +2,12 @@
 // depend on the processor or on its neighbours.
 #pragma once
 
+#include "base/hints.h"
+
 #include <stdint.h>
 #include <string.h>
 
 #pragma GCC diagnostic ignored "-Wpsabi" // packs are only passed to functions that are inlined
-
-#define INLINED static inline __attribute__((always_inline))
-
-// The loader picks a clone before ThreadSanitizer is ready for it.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define WIDEST_REGISTERS __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDEST_REGISTERS
-#endif
 
 enum { PACK = 4 };
 typedef double Pack __attribute__((vector_size(8 * PACK)));

@@ -36,19 +36,12 @@ static double reward_unit(const Samples *log) {
     return largest > 0 ? ldexp(1, ilogb(largest)) : 1;
 }
 
-static Labels copy_labels(const Labels *labels) {
-    Labels copy = {0};
-    for (uint32_t id = 0; id < labels->count; id++)
-        labels_add(&copy, labels_text(labels, id));
-    return copy;
-}
-
 QFunction *q_for_log(const Samples *log, Spec spec, size_t stage_count) {
     QFunction *q = NEW(QFunction, 1);
     q->regressor = (const Regressor *)spec.variant;
-    q->state_names = copy_labels(&log->state_names);
-    q->action_names = copy_labels(&log->action_names);
-    q->action_labels = copy_labels(&log->action_labels);
+    q->state_names = labels_copy(&log->state_names);
+    q->action_names = labels_copy(&log->action_names);
+    q->action_labels = labels_copy(&log->action_labels);
     if (q_dimension(q) > MOST_INPUTS)
         fail("%s: states and actions have %zu dimensions together, and the most is %d", log->name,
              q_dimension(q), MOST_INPUTS);

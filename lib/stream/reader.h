@@ -41,7 +41,7 @@ typedef struct {
 
 // What a row's number fields need to be read, and its faults to be located.
 typedef struct {
-    const Text *fields; // in header order; valid until the row's batch has been taken
+    const Text *fields; // in header order; their bytes last until the batch has been taken
     const Reader *reader;
     Place place;
     const DecimalMark *marks; // in header order

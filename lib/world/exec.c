@@ -259,13 +259,6 @@ static void release(void *world) {
     free(program);
 }
 
-static Labels copy_labels(const Labels *labels) {
-    Labels copy = {0};
-    for (uint32_t id = 0; id < labels->count; id++)
-        labels_add(&copy, labels_text(labels, id));
-    return copy;
-}
-
 static Model *make_shape(const Simulator *simulator) {
     uint32_t states = simulator->states.names.count, actions = simulator->actions.names.count;
     if ((uint64_t)states * actions > MOST_PAIRS)
@@ -273,8 +266,8 @@ static Model *make_shape(const Simulator *simulator) {
              simulator->name, states, actions);
     Model shape = {
         .name = text_copy(text_of(simulator->name)),
-        .states = copy_labels(&simulator->states.names),
-        .actions = copy_labels(&simulator->actions.names),
+        .states = labels_copy(&simulator->states.names),
+        .actions = labels_copy(&simulator->actions.names),
         .state_count = states,
         .pair_count = states * actions,
         .first_pair = NEW(uint32_t, states + 1),
@@ -309,7 +302,7 @@ Simulator *exec_simulator(const char *command) {
     program->first = child_start(command, simulator.name);
     read_declarations(&simulator, program->first, &program->declarations);
     if (simulator.states.kind == SPACE_LABELS)
-        simulator.regions = copy_labels(&simulator.states.names);
+        simulator.regions = labels_copy(&simulator.states.names);
     if (simulator.states.kind == SPACE_LABELS && simulator.actions.kind == SPACE_LABELS)
         simulator.shape = make_shape(&simulator);
     return COPY(&simulator, 1);
