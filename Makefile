@@ -62,7 +62,7 @@ LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 deps:
 	@pipelines/need $(PACKAGES)
 	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory -s -j"$$(nproc)" all)
-	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory $(LATER_GOALS))
+	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory -s $(LATER_GOALS))
 $(LATER_GOALS): deps
 	@:
 endif

@@ -72,6 +72,17 @@ static void check_lengths(const Parser *parser) {
                     SHOWN(parser->layout->header[column]), MOST_FIELD_BYTES >> 20);
 }
 
+static inline bool may_be_header(const Layout *layout, const Text *fields) {
+    Text last = fields[layout->width - 1], name = layout->header[layout->width - 1];
+    // Most rows end in a number, which settles it.
+    if (last.length && (unsigned char)(last.bytes[0] - '0') <= 9 && !text_equal(last, name))
+        return false;
+    bool has_name = false;
+    for (size_t column = 0; column < layout->width; column++)
+        has_name |= may_be_name(layout->known, fields[column]);
+    return has_name;
+}
+
 // Returns false for a row that holds no data.
 static bool read_row(Parser *parser, Text line) {
     const Layout *layout = parser->layout;
@@ -88,10 +99,7 @@ static bool read_row(Parser *parser, Text line) {
                 parser->field_count, parser->field_count == 1 ? "" : "s", layout->width);
     if (line.length > MOST_FIELD_BYTES)
         check_lengths(parser);
-    bool has_name = false;
-    for (size_t column = 0; column < layout->width; column++)
-        has_name |= may_be_name(layout->known, parser->row.fields[column]);
-    if (!has_name)
+    if (!may_be_header(layout, parser->row.fields))
         return true;
     RowKind kind = classify_row(layout->known, parser->row.fields, layout->header, layout->width);
     if (kind == HEADER_CHANGED)
