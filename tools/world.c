@@ -8,12 +8,18 @@ int main(int argc, char **argv) {
     const char *policy_path = NULL, *targets = NULL;
     bool restart = false;
     const Option options[] = {
-        {"policy", "FILE", "take actions by this policy, not as the table weighs them", .text = &policy_path},
+        {"policy", "FILE", "take actions by this policy, not as the table weighs them",
+         .text = &policy_path},
         {"restart", NULL, "go on from a new start whenever an episode ends", .flag = &restart},
-        {"target", "STATE,...", "give these the label \"target\" for PRISM or Storm", .text = &targets},
+        {"target", "STATE,...", "give these the label \"target\" for PRISM or Storm",
+         .text = &targets},
         {0}};
-    Command command = {"world", "[WORLD...]", "Print a finite world, or say what it holds.",
-                       "table|summary|stationary|matrix|prism|storm", TAKES_WORLD, options,
+    Command command = {"world",
+                       "[WORLD...]",
+                       "Print a finite world, or say what it holds.",
+                       "table|summary|stationary|matrix|prism|storm",
+                       TAKES_WORLD,
+                       options,
                        (const Catalogue *const[]){&builtin_worlds, NULL}};
     Arguments arguments = cli_parse(&command, argc, argv);
     size_t emit = arguments.emit;
@@ -37,7 +43,8 @@ int main(int argc, char **argv) {
     else if (emit == MATRIX)
         export_matrix(writer, model, policy->weight);
     else if (emit >= PRISM)
-        export_for_checker(writer, arguments.output, model, emit == PRISM ? CHECKER_PRISM : CHECKER_STORM, target);
+        export_for_checker(writer, arguments.output, model,
+                           emit == PRISM ? CHECKER_PRISM : CHECKER_STORM, target);
     else
         (emit == SUMMARY ? write_overview : write_stationary)(writer, model, policy, restart);
     writer_close(writer);

@@ -50,7 +50,8 @@ static void check_random_numbers(void) {
         check_parsing(text);
         char expected[32];
         snprintf(expected, sizeof expected, "%jd", (intmax_t)((int64_t)bits >> i % 64));
-        CHECK(text_equal((Text){text, format_integer((int64_t)bits >> i % 64, text)}, text_of(expected)));
+        CHECK(text_equal((Text){text, format_integer((int64_t)bits >> i % 64, text)},
+                         text_of(expected)));
     }
 }
 
@@ -60,8 +61,13 @@ static void check_edges(void) {
         check_printing(nextafter(ldexp(1, power), 0));
     }
     check_printing(DBL_MAX);
-    const char *halfway[] = {"9007199254740993", "9007199254740995", "9007199254740993.0000001",
-                             "4503599627370497.5", "2.4703282292062328e-324", "1e23", "1e999"};
+    const char *halfway[] = {"9007199254740993",
+                             "9007199254740995",
+                             "9007199254740993.0000001",
+                             "4503599627370497.5",
+                             "2.4703282292062328e-324",
+                             "1e23",
+                             "1e999"};
     for (size_t i = 0; i < COUNT_OF(halfway); i++)
         check_parsing(halfway[i]);
 }
@@ -71,7 +77,8 @@ static void check_spellings(void) {
     CHECK(parse_number(text_of("1/6"), &value) && value == 1.0 / 6);
     CHECK(parse_number(text_of("-12.5%"), &value) && value == -0.125);
     CHECK(parse_number(text_of("-Inf"), &value) && value == -INFINITY);
-    const char *bad[] = {"", "-", ".", "1e", "1e+", "1/0", "1/", "0x10", "nan", "1 2", "1.2.3", "--1", "%"};
+    const char *bad[] = {"",     "-",   ".",   "1e",    "1e+", "1/0", "1/",
+                         "0x10", "nan", "1 2", "1.2.3", "--1", "%"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         CHECK(!parse_number(text_of(bad[i]), &value));
     uint64_t count;
