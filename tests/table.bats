@@ -162,3 +162,36 @@ counted() {
     run fitq sixarms --horizon 5000 --emit summary
     assert_close "$(field fitted)" 29400000
 }
+
+@test "a final reward is never dropped from a row that is done" {
+    refuses 1 'input:3: this row ends an episode' fitq <<<$'state,action,reward,done\na,x,0,0\ng,,10,1'
+}
+
+@test "next states respelt as 2.0 are refused" {
+    refuses 1 "'2' and '2.0' are different" world <<<$'state,next_state,done\n1,2.0,0\n2,,1'
+    run hitting --target 2.0 --emit summary <<<$'state,next_state,probability\n1,2,1\n2,2.0,1'
+    assert_equal "$(field mean)" 2
+}
+
+@test "a time column that only falls is asked about" {
+    rows episode,date,state 1,2024-03-01,c 1,2024-02-01,b 2,2024-04-01,c 2,2024-01-01,b >panel.csv
+    refuses 1 "column 'date' falls" world panel.csv
+    assert_equal "$(counted panel.csv --map step=)" 'c>b 1 2 2'
+}
+
+@test "a weight column is asked about, except in a history" {
+    refuses 1 "'n' looks like one" world <<<$'state,next_state,n\na,b,90\na,c,10'
+    assert_equal "$(rows episode,state,weight 1,a,70 1,b,71 2,a,80 2,b,79 | counted)" 'a>b 1 2 2'
+}
+
+@test "rewards that cancel keep their exact mean" {
+    { rows state,next_state,reward && printf 'a,a,1e16\na,a,1\na,a,-1e16\n%.0s' {1..30000}; } >log.csv
+    run fitq log.csv --gamma 0 --caution 0
+    assert_close "$(field value)" 0.3333333333333
+}
+
+@test "an unknown state costs no more steps than the horizon leaves" {
+    rows state,action,next_state,reward,done a,x,b,-1,0 b,x,u,-1,0 >log.csv
+    run fitq log.csv --horizon 3 --emit summary
+    assert_close "$(field fitted)" -3
+}

@@ -1,5 +1,6 @@
 #include "chain/hitting.h"
 
+#include "base/error.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "chain/quantiles.h"
@@ -225,6 +226,10 @@ void hitting_write(const Hitting *hitting, Model *model, Policy *policy, Writer 
     List named = list_of_option("--target", hitting->targets);
     if (named.count)
         inquiry.target_name = named.count == 1 ? named.items[0] : text_of(hitting->targets);
+    if (!hitting->summary && memchr(model->unknown, true, model->state_count))
+        note("%s has unknown states, and survival includes any walk that stops in one; --emit "
+             "summary gives that chance",
+             model->name);
     list_starts(&inquiry);
     list_targets(&inquiry);
     (hitting->summary ? write_summaries : write_distributions)(&inquiry);

@@ -73,7 +73,7 @@ static size_t find_option(const Option *options, size_t count, int code, const c
 
 size_t options_apply(const Option *options, size_t count, int argc, char **argv) {
     struct option *names = NEW(struct option, count + 1);
-    char *letters = strcat(NEW(char, 2 * count + 3), "-:"), *end = letters + 2;
+    char *letters = NEW(char, 2 * count + 3), *end = stpcpy(letters, "-:");
     for (size_t i = 0; i < count; i++) {
         names[i] = (struct option){options[i].name, !options[i].flag, NULL, FIRST_LONG + (int)i};
         if (options[i].letter)

@@ -129,7 +129,8 @@ static void run_audit(Audit *audit) {
     for (uint32_t s = 0; s < model->state_count; s++)
         variance += pow(audit->unseen[s] * (range.most - range.least) / 2, 2);
     audit->judgement.variance = variance;
-    audit->judgement.upside = audit->unknown * fmax(range.most - value[model->state_count], 0);
+    audit->judgement.upside =
+        audit->unknown * fmax(fmax(range.most, 0) - value[model->state_count], 0);
     free(audit->influence);
     free(audit->unseen);
 }

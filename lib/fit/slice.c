@@ -142,7 +142,8 @@ static double worst_known_value(const Mdp *mdp) {
 
 // If every state has a pair with r / (1 - γ(1 - stop)) ≥ u, no state is worth less than u. Pairs
 // that enter the unknown count only where there is no other. The unknown is put one such step below
-// u, or discounting would make stepping into it a way to put off a loss.
+// u, or discounting would make stepping into it a way to put off a loss. Over a number of steps
+// it pays that step each time, and this returns the one payment.
 static double value_of_unknown(const Mdp *mdp, Span span) {
     uint32_t unknown = mdp->state_count - 1;
     double lowest = 0, worst_step = 0;
@@ -152,7 +153,7 @@ static double value_of_unknown(const Mdp *mdp, Span span) {
             if (mdp->reward[p] == -INFINITY)
                 continue;
             double steps = 1 / ((1 - span.gamma) + span.gamma * mdp->stop[p]);
-            steps = span.steps ? fmin(steps, (double)span.steps) : steps;
+            steps = span.steps ? 1 : steps;
             double total = mdp->reward[p] < 0 ? mdp->reward[p] * steps : 0;
             Best *kind = &best[enters(mdp, p, unknown)];
             if (kind->pair == NONE || total > kind->value ||
@@ -165,6 +166,8 @@ static double value_of_unknown(const Mdp *mdp, Span span) {
             worst_step = fmin(worst_step, mdp->reward[chosen.pair]);
         }
     }
+    if (span.steps)
+        return worst_step;
     return (isinf(lowest) ? worst_known_value(mdp) : lowest) + worst_step;
 }
 
@@ -189,12 +192,12 @@ Mdp slice_mdp(const Slice *slice, Span span) {
     if (!entered)
         return mdp;
     uint32_t pair = model->pair_count;
-    mdp.reward[pair] = value_of_unknown(&mdp, span);
-    if (mdp.reward[pair] == 0) {
+    double reward = mdp.reward[pair] = value_of_unknown(&mdp, span);
+    if (reward == 0 || span.steps) {
         // As a loop it loses every tie with a real ending.
         mdp.pair_count--;
         mdp_add_move(&mdp, unknown, 1);
-        mdp_end_pair(&mdp, 0, 0);
+        mdp_end_pair(&mdp, reward, 0);
     }
     return mdp;
 }

@@ -1,6 +1,8 @@
 #include "world/counts.h"
 
-enum { EXCESS, SQUARED_EXCESS, FIRST_FOLD, MOST_DEALT_SINGLY = 256 };
+#include "base/precise.h"
+
+enum { EXCESS, EXCESS_LOW, SQUARED_EXCESS, FIRST_FOLD, MOST_DEALT_SINGLY = 256 };
 
 static size_t detail_width(const Counts *counts) {
     return counts->pools_rewards ? FIRST_FOLD + 2 * counts->folds : 0;
@@ -88,9 +90,13 @@ void counts_add(Counts *counts, uint32_t row, const Step *step, uint64_t lot) {
     outcome->weight += step->weight;
     if (step->reward != outcome->reward) {
         double *details = counts->details + row * detail_width(counts);
-        double excess = step->reward - outcome->reward;
-        details[EXCESS] += step->weight * excess;
-        details[SQUARED_EXCESS] += step->weight * excess * excess;
+        Precise excess = exact_sum(step->reward, -outcome->reward);
+        details[SQUARED_EXCESS] += step->weight * excess.high * excess.high;
+        if (step->weight != 1)
+            excess = precise_multiply(excess, precise_of(step->weight));
+        Precise sum = precise_add((Precise){details[EXCESS], details[EXCESS_LOW]}, excess);
+        details[EXCESS] = sum.high;
+        details[EXCESS_LOW] = sum.low;
     }
     if (counts->folds)
         deal(counts, counts->details + row * detail_width(counts) + FIRST_FOLD, 2, step->weight,
@@ -117,9 +123,11 @@ static void settle_rewards(Counts *counts, const char *name) {
     for (size_t row = 0; row < counts->builder.row_count; row++) {
         Outcome *outcome = &counts->builder.rows[row];
         double *details = counts->details + row * detail_width(counts);
-        double mean_excess = details[EXCESS] / outcome->weight;
-        outcome->reward += mean_excess;
-        details[SQUARED_EXCESS] = fmax(details[SQUARED_EXCESS] - mean_excess * details[EXCESS], 0);
+        Precise mean_excess = precise_divide((Precise){details[EXCESS], details[EXCESS_LOW]},
+                                             precise_of(outcome->weight));
+        outcome->reward = precise_add(precise_of(outcome->reward), mean_excess).high;
+        details[SQUARED_EXCESS] =
+            fmax(details[SQUARED_EXCESS] - mean_excess.high * details[EXCESS], 0);
         if (!isfinite(outcome->reward) || !isfinite(details[SQUARED_EXCESS]))
             fail("%s: its rewards are too large to add up", name);
     }

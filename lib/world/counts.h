@@ -13,8 +13,8 @@ typedef struct {
     Builder builder;
     Map index; // from a hash of a transition to its row in the builder
 
-    // For each row: the sum of its rewards' excess over the first seen, the sum of the squares of
-    // that, then each fold's count and reward sum. Only if rewards are pooled.
+    // For each row: the sum of its rewards' excess over the first seen, in two parts, the sum of
+    // the squares of that, then each fold's count and reward sum. Only if rewards are pooled.
     double *details;
     size_t detail_capacity;
     double *fold_starts; // [state * folds + fold]

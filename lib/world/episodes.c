@@ -2,21 +2,6 @@
 
 #include <math.h>
 
-void episodes_check_schema(const Schema *schema, const WorldOptions *options) {
-    static const Role telling[] = {ROLE_NEXT_STATE, ROLE_EPISODE, ROLE_TRIAL, ROLE_DONE,
-                                   ROLE_TRUNCATED};
-    for (size_t i = 0; i < COUNT_OF(telling); i++)
-        if (schema_has(schema, telling[i]))
-            return;
-    size_t unused = schema_next_unused(schema, 0);
-    if (unused == NO_COLUMN || options->sequence)
-        return;
-    Text name = reader_name(schema->reader, unused);
-    fail("%s: it has no next_state, episode or done, so its rows may be one sequence or many: give "
-         "--sequence, or --map episode=COLUMN if a column such as '%.*s' tells them apart",
-         reader_file(schema->reader), SHOWN(name));
-}
-
 static void park_current(Episodes *episodes) {
     RESERVE(episodes->parked, episodes->parked_capacity, episodes->parked_count + 1);
     map_intern(&episodes->parked_ids, episodes->current.id, (uint32_t)episodes->parked_count);
@@ -132,6 +117,10 @@ void episodes_derive(Episodes *episodes, const Step *step, const Batch *batch, s
     if (episode->has_rows)
         check_time(episodes, step, batch, row);
     bool acts_last = step->done && !step->lacks_action && schema_has(episodes->schema, ROLE_ACTION);
+    if (step->done && step->lacks_action && fabs(step->reward) > 0)
+        fail_at(place,
+                "this row ends an episode without an action, so its reward belongs to no move: "
+                "add it to the row before, or give the row an action");
     if (step->lacks_state) {
         episode->length = 0;
     } else if (episode->has_rows && !episode->last.lacks_state) {

@@ -34,9 +34,6 @@ typedef struct {
     size_t part, file_index, next_join;
 } Episodes;
 
-// Refuses a table that might be one sequence or many.
-void episodes_check_schema(const Schema *schema, const WorldOptions *options);
-
 // For a row that has its next state. `state` and `next` identify those two.
 void episodes_follow(Episodes *episodes, const Step *step, uint64_t state, uint64_t next,
                      const Batch *batch, size_t row);

@@ -1,6 +1,6 @@
 #include "world/table.h"
 
-#include "world/episodes.h"
+#include "world/order.h"
 #include "world/rounding.h"
 
 static void take_model_rows(void *context, const Batch *batch) {
@@ -32,22 +32,50 @@ static Model *model_read(const Schema *schema, const WorldOptions *options) {
     return builder_model(&builder, name);
 }
 
+static void refuse_misspelt_columns(const Schema *schema, bool is_model) {
+    // In a history, a column such as "weight" or "rate" is a measurement.
+    bool is_history = !schema_has(schema, ROLE_NEXT_STATE) || schema_has(schema, ROLE_EPISODE) ||
+                      schema_has(schema, ROLE_STEP);
+    for (Role role = ROLE_ACTION; role <= ROLE_EPISODE; role++) {
+        bool weighs = role == ROLE_PROBABILITY || role == ROLE_COUNT;
+        if (is_model ? role <= ROLE_REWARD || role == ROLE_DONE
+                     : !weighs || (!is_history && !schema_has(schema, ROLE_COUNT)))
+            schema_refuse_misspelt(schema, role);
+    }
+}
+
+// Shifting a column of whole numbers, pandas turns 2 into 2.0, and then no row leads to another.
+static void refuse_respelt_states(const Model *model) {
+    for (uint32_t outcome = 0; outcome < model->outcome_count; outcome++)
+        if (model_action_count(model, model->next[outcome]))
+            return;
+    for (uint32_t state = 0; state < model->state_count; state++) {
+        Text label = labels_text(&model->states, state);
+        Text whole = {label.bytes, text_ends(label, ".0") ? label.length - 2 : 0};
+        uint32_t twin = whole.length ? labels_find(&model->states, whole) : NONE;
+        if (twin != NONE && !model_action_count(model, twin) != !model_action_count(model, state))
+            fail("%s: no row leads to another, since '%.*s' and '%.*s' are different labels: write "
+                 "state and next_state the same way",
+                 model->name, SHOWN(whole), SHOWN(label));
+    }
+}
+
 World table_read(Reader *reader, const WorldOptions *options) {
     Schema schema = schema_find(reader, options->map);
     bool is_model = schema_has(&schema, ROLE_PROBABILITY);
-    for (Role role = ROLE_ACTION; role <= ROLE_EPISODE; role++)
-        if (!is_model || role <= ROLE_REWARD || role == ROLE_DONE)
-            schema_refuse_misspelt(&schema, role);
+    refuse_misspelt_columns(&schema, is_model);
     World world = {0};
     if (is_model) {
         world.model = model_read(&schema, options);
     } else {
-        episodes_check_schema(&schema, options);
+        check_row_order(&schema, options->sequence);
         if (options->takes_samples && schema_is_vector(&schema, ROLE_STATE))
             world.samples = samples_read(&schema, options);
         else
             world.model = log_read(&schema, options);
     }
+    if (world.model)
+        refuse_respelt_states(world.model);
     schema_free(&schema);
     return world;
 }
