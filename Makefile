@@ -43,6 +43,8 @@ lint:
 
 SANITIZERS ?= address,undefined
 comma := ,
+# By default ThreadSanitizer sleeps for a second whenever a tool exits.
+sanitize: export TSAN_OPTIONS := atexit_sleep_ms=0:halt_on_error=1
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/$(subst $(comma),-,$(SANITIZERS)) \
 		CFLAGS='-O1 -g -fsanitize=$(SANITIZERS) -fno-sanitize-recover=all'

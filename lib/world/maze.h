@@ -38,7 +38,7 @@ Maze maze_carved(uint32_t size, uint64_t seed); // by randomised depth-first sea
 // A drawing of '+', '-' and '|'. Recognising one consumes nothing; the caller closes the source.
 bool maze_recognises(Source *source);
 Maze maze_read(Source *source);
-Maze maze_of_drawing(Text drawing, const char *name);
+Maze maze_of_drawing(Text text, const char *name);
 
 void maze_free(Maze *maze);
 
