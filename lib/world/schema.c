@@ -39,10 +39,11 @@ static void add_column(ColumnSet *set, size_t column) {
 static Role role_named(Text name) {
     Nearest nearest = {.typed = name};
     for (Role role = 0; role < ROLES; role++) {
-        for (const char *const *known = roles[role].names; *known; known++)
+        for (const char *const *known = roles[role].names; *known; known++) {
             if (names_match(name, text_of(*known)))
                 return role;
-        nearest_offer(&nearest, text_of(roles[role].names[0]));
+            nearest_offer(&nearest, text_of(*known));
+        }
     }
     fail_usage("--map: there is no role '%.*s'%s", SHOWN(name), nearest_hint(&nearest));
 }
