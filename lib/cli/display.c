@@ -1,5 +1,6 @@
 #include "cli/display.h"
 
+#include "base/clock.h"
 #include "base/progress.h"
 
 #include <math.h>
@@ -7,7 +8,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double FIRST_DELAY = 1, REDRAW_DELAY = 0.2;
@@ -18,12 +18,6 @@ static struct {
     double next_draw, task_began, done_at_first;
     bool showing;
 } display = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static void print_amount(FILE *line, double amount) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};

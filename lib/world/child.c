@@ -1,5 +1,6 @@
 #include "world/child.h"
 
+#include "base/clock.h"
 #include "base/number.h"
 #include "stream/source.h"
 
@@ -14,7 +15,6 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double USUAL_TIMEOUT = 60, GRACE = 2;
@@ -41,12 +41,6 @@ static struct {
     pid_t group;
     int lifeline;
 } family;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static void open_pipe(int ends[2]) {
     if (pipe2(ends, O_CLOEXEC) != 0)
