@@ -16,7 +16,7 @@ COMPILE = $(CC) $(LANGUAGE) -pthread \
 LIBRARIES = -Wl,--as-needed -lcsv $(if $(filter isal,$(CODEC)),-lisal) -lz \
 	-lcamd -lblis -lgsl -lm $(LDLIBS)
 
-SOURCES := $(filter-out lib/stream/codec_%.c,$(wildcard lib/*/*.c)) lib/stream/codec_$(CODEC).c
+SOURCES := $(filter-out lib/stream/codec_%.c,$(wildcard lib/*/*.c lib/*/*/*.c)) lib/stream/codec_$(CODEC).c
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(SOURCES)))
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
@@ -90,4 +90,4 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/libwander.a
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libwander.a
 	$(LINK) -lgmp
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/obj/tools/*.d $(BUILD)/obj/tests/*/*.d)

@@ -1,5 +1,5 @@
 // e3: Explicit Explore or Exploit. It is explore's e3 strategy, with the keys as options.
-#include "agent/bounds.h"
+#include "agent/learning/bounds.h"
 #include "cli/trials.h"
 
 enum { KNOWN, GAMMA, HORIZON, EPSILON, DELTA, OPTIMAL, THRESHOLD, KEY_COUNT };

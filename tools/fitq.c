@@ -1,7 +1,7 @@
 // fitq: a policy and its values, from a log or a model.
 #include "cli/cli.h"
-#include "fit/table.h"
-#include "fit/vectors.h"
+#include "fit/label/table.h"
+#include "fit/vector/vectors.h"
 
 #include <math.h>
 

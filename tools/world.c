@@ -1,6 +1,6 @@
 #include "chain/overview.h"
 #include "cli/cli.h"
-#include "world/export.h"
+#include "world/format/export.h"
 
 enum { TABLE, SUMMARY, STATIONARY, MATRIX, PRISM, STORM };
 

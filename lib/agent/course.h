@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/deck.h"
-#include "agent/strategies.h"
+#include "agent/strategy/strategies.h"
 #include "agent/terrain.h"
 #include "agent/trials.h"
 

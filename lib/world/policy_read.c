@@ -2,7 +2,7 @@
 
 #include "stream/field.h"
 #include "world/rounding.h"
-#include "world/schema.h"
+#include "world/table/schema.h"
 
 enum { MOST_STEPS = 10000000 };
 

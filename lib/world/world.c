@@ -1,10 +1,10 @@
 #include "world/world.h"
 
-#include "world/formats.h"
-#include "world/matrix.h"
+#include "world/format/formats.h"
+#include "world/format/matrix.h"
 #include "world/simulator.h"
 #include "world/start.h"
-#include "world/table.h"
+#include "world/table/table.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include "base/spec.h"
 #include "stream/reader.h"
 #include "world/model.h"
-#include "world/samples.h"
+#include "world/table/samples.h"
 
 typedef struct Simulator Simulator;
 

@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "base/parallel.h"
-#include "world/export.h"
+#include "world/format/export.h"
 
 #include <fcntl.h>
 #include <iconv.h>

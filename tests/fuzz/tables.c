@@ -1,7 +1,7 @@
 // Gzip, UTF-16 and CSV, as models, logs, policies, starts, fitted policies and the input of stats.
 #include "harness.h"
 
-#include "fit/policy_file.h"
+#include "fit/vector/policy_file.h"
 #include "summary/report.h"
 #include "world/policy.h"
 

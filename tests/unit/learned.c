@@ -1,6 +1,6 @@
 // The learned model and its plans, on small random worlds whose probabilities are eighths, so that
 // eight tries of a pair can show it exactly. The truth is plain value iteration on dense arrays.
-#include "agent/lookahead.h"
+#include "agent/learning/lookahead.h"
 #include "check.h"
 
 enum { STATES = 12, ACTIONS = 3, TRIES = 8, WORLDS = 300, END = STATES };

@@ -1,10 +1,10 @@
 // What every regressor must do, and then each one's parts against plain versions of them.
 #include "check.h"
-#include "fit/kdtree.h"
-#include "fit/perceptron.h"
-#include "fit/regressor.h"
-#include "fit/tree.h"
-#include "fit/vectors.h"
+#include "fit/regressor/kdtree.h"
+#include "fit/regressor/perceptron.h"
+#include "fit/regressor/regressor.h"
+#include "fit/regressor/tree.h"
+#include "fit/vector/vectors.h"
 
 enum { COUNT = 2003, MOST = 12, PROBES = 203 };
 

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "world/walker.h"
+#include "world/builtin/walker.h"
 
 enum { STEPS = 10000000 };
 

@@ -1,0 +1,151 @@
+#include "fit/label/judge.h"
+
+#include "fit/label/caution.h"
+
+// The prior's own problem, hedged so that a pair seen once does not look like an endless loop. A
+// state that only other rows have left is as they say.
+static Mdp first_guess(const Hearing *hearing, const double *trust) {
+    const Slice *prior = hearing->prior;
+    Slice filled = slice_fill(prior, hearing->whole);
+    Mdp mdp = slice_mdp(&filled, judged_span(hearing->fit->options));
+    hedge(&mdp, prior, trust);
+    slice_free(&filled);
+    return mdp;
+}
+
+// Sums over the policy's discounted visits.
+typedef struct {
+    const Hearing *hearing;
+    const Mdp *mdp;
+    const Schedule *values;
+    const double *trust;
+    double *influence; // per pair, of the standard deviation of one row's target
+    double *unseen;    // per state, of the weight on actions that have no rows
+    double unknown;    // of entries into the unknown
+    Judgement judgement;
+} Audit;
+
+static double logged_target(const Slice *slice, double gamma, const double *ahead, uint32_t state) {
+    double mean = 0, squares = 0;
+    for (uint32_t p = slice->model->first_pair[state]; p < slice->model->first_pair[state + 1]; p++)
+        if (slice->share[p] > 0)
+            mean += slice->share[p] * mean_target(slice, gamma, ahead, p, &squares);
+    return mean;
+}
+
+// The rows' mean residual says how far a guess at Q is from the truth. Dividing by the chance of
+// having any row, 1 - exp(-expected), makes up for the pairs that have none. For thin pairs this is
+// noisy, and it is hedged just as the guess was.
+static void correct_guess(Audit *audit, uint32_t pair, double visits, const double *ahead,
+                          double logged) {
+    const Hearing *hearing = audit->hearing;
+    Bellman bellman = mdp_bellman(audit->mdp, hearing->fit->options->gamma);
+    double guess = backup_pair(&bellman, pair, ahead), trust = audit->trust[pair], squares = 0;
+    double seen = hearing->rows->seen[pair],
+           expected = hearing->prior->seen[pair] * hearing->rows->size / hearing->prior->size;
+    double error = 0;
+    if (seen > 0 && expected > 0)
+        error = (mean_target(hearing->rows, bellman.gamma, ahead, pair, &squares) - guess) /
+                -expm1(-expected);
+    audit->judgement.unbiased += visits * error;
+    audit->judgement.hedged +=
+        visits * (trust < 1 ? trust * error + (1 - trust) * (logged - guess) : error);
+}
+
+static void audit_layer(void *context, size_t layer, const double *visits) {
+    Audit *audit = context;
+    const Hearing *hearing = audit->hearing;
+    const Model *model = hearing->fit->model;
+    const Policy *given = hearing->fit->given;
+    const Mdp *mdp = audit->mdp;
+    const double *ahead = schedule_ahead(audit->values, layer);
+    double gamma = hearing->fit->options->gamma;
+    Noise noise = noise_of(hearing->whole, gamma, ahead);
+    for (uint32_t s = 0; s < model->state_count; s++) {
+        if (visits[s] == 0)
+            continue;
+        double logged = logged_target(hearing->prior, gamma, ahead, s);
+        if (given)
+            audit->unseen[s] +=
+                visits[s] * given->unseen[policy_layer(given, layer) * model->state_count + s];
+        for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++) {
+            double taken = visits[s] * rule_weight(hearing->rule, layer, s, p);
+            if (taken == 0)
+                continue;
+            // A few rows that happen to agree are no proof, so two of the state's join them.
+            double squares = noise.squares[p] + 2 * noise.variance[s];
+            audit->influence[p] += taken * sqrt(squares / (hearing->whole->seen[p] + 1));
+            correct_guess(audit, p, taken, ahead, logged);
+            for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1]; m++)
+                if (mdp->next[m] == model->state_count)
+                    audit->unknown += gamma * taken * mdp->probability[m];
+        }
+    }
+    noise_free(&noise);
+}
+
+typedef struct {
+    double least, most;
+} Range;
+
+// Of the one-step targets anywhere in the log.
+static Range range_of_targets(const Slice *whole, double gamma, const double *value) {
+    Range range = {INFINITY, -INFINITY};
+    for (uint32_t o = 0; o < whole->model->outcome_count; o++) {
+        uint32_t next = slice_next(whole, o);
+        double target = whole->reward[o] + (next == NONE ? 0 : gamma * value[next]);
+        if (isfinite(target))
+            range = (Range){fmin(range.least, target), fmax(range.most, target)};
+    }
+    return range;
+}
+
+// The variance that comes of having seen only so many episodes begin.
+static double start_variance(const TableFit *fit, const double *value, double mean) {
+    const Model *model = fit->model;
+    if (fit->options->from || fit->options->start || model->log.episodes <= 1)
+        return 0;
+    double variance = 0;
+    for (uint32_t s = 0; s < model->state_count; s++)
+        variance +=
+            model->start[s] > 0 ? model->start[s] * (value[s] - mean) * (value[s] - mean) : 0;
+    return variance / (model->log.episodes - 1);
+}
+
+// By the delta method, Var V = Σ visits(s,a)² σ²(s,a) / n(s,a). An action that has no rows counts
+// as one row whose target could be any in the log.
+static void run_audit(Audit *audit) {
+    const Hearing *hearing = audit->hearing;
+    const Model *model = hearing->fit->model;
+    const double *value = audit->values->value;
+    Span span = judged_span(hearing->fit->options);
+    double variance = start_variance(hearing->fit, value, audit->judgement.hedged);
+    audit->influence = NEW(double, model->pair_count);
+    audit->unseen = NEW(double, model->state_count);
+    follow_visits(audit->mdp, hearing->rule, span, model->start, audit_layer, audit);
+    Range range = range_of_targets(hearing->whole, span.gamma, schedule_ahead(audit->values, 0));
+    for (uint32_t p = 0; p < model->pair_count; p++)
+        variance += audit->influence[p] * audit->influence[p] / hearing->whole->seen[p];
+    for (uint32_t s = 0; s < model->state_count; s++)
+        variance += pow(audit->unseen[s] * (range.most - range.least) / 2, 2);
+    audit->judgement.variance = variance;
+    audit->judgement.upside =
+        audit->unknown * fmax(fmax(range.most, 0) - value[model->state_count], 0);
+    free(audit->influence);
+    free(audit->unseen);
+}
+
+Judgement judge(const Hearing *hearing) {
+    const Model *model = hearing->fit->model;
+    double *trust = trust_of(hearing->prior, hearing->noise, 1);
+    Mdp mdp = first_guess(hearing, trust);
+    Schedule values = follow_values(&mdp, hearing->rule, judged_span(hearing->fit->options));
+    double guess = value_from(model->start, values.value, model->state_count);
+    Audit audit = {hearing, &mdp, &values, trust, .judgement = {guess, guess, 0, 0}};
+    if (isfinite(guess))
+        run_audit(&audit);
+    schedule_free(&values);
+    mdp_free(&mdp);
+    free(trust);
+    return audit.judgement;
+}

@@ -1,0 +1,155 @@
+// Kernel-weighted neighbours (Ormoneit and Sen, 2002), with a width that follows the data's
+// density.
+#include "base/labels.h"
+#include "fit/regressor/kdtree.h"
+#include "fit/regressor/regressor.h"
+
+enum { MOST_NEIGHBOURS = 1000 };
+
+// Examples with the same inputs are one site, with their total weight and their mean target.
+typedef struct {
+    size_t neighbours, dimension, site_count;
+    float *sites, *weights, *values;
+    KdTree *index;
+    uint32_t *site_of; // per example; null in a model that was loaded
+} Kernel;
+
+static void find_sites(Kernel *kernel, const Examples *examples) {
+    size_t dimension = examples->dimension, bytes = dimension * sizeof(float);
+    Labels distinct = {0};
+    kernel->site_of = NEW(uint32_t, examples->count);
+    for (size_t i = 0; i < examples->count; i++)
+        kernel->site_of[i] =
+            labels_add(&distinct, (Text){(const char *)(examples->inputs + i * dimension), bytes});
+    const float *unordered = (const float *)distinct.bytes.bytes;
+    uint32_t *order = kd_order(unordered, distinct.count, dimension);
+    uint32_t *position = NEW(uint32_t, distinct.count);
+    kernel->site_count = distinct.count;
+    kernel->sites = NEW(float, distinct.count *dimension);
+    for (uint32_t site = 0; site < distinct.count; site++) {
+        memcpy(kernel->sites + site * dimension, unordered + order[site] * dimension, bytes);
+        position[order[site]] = site;
+    }
+    kernel->weights = NEW(float, distinct.count);
+    for (size_t i = 0; i < examples->count; i++) {
+        kernel->site_of[i] = position[kernel->site_of[i]];
+        kernel->weights[kernel->site_of[i]] += examples->weights[i];
+    }
+    free(position);
+    free(order);
+    labels_free(&distinct);
+}
+
+static void refit(void *model, const Examples *examples) {
+    Kernel *kernel = model;
+    group_means(examples, kernel->site_of, kernel->site_count, kernel->values);
+}
+
+static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
+    (void)previous, (void)random;
+    Kernel *kernel = NEW(Kernel, 1);
+    kernel->neighbours = spec_count(spec, "k", 1, MOST_NEIGHBOURS);
+    kernel->dimension = examples->dimension;
+    find_sites(kernel, examples);
+    kernel->index = kd_build(kernel->sites, kernel->site_count, kernel->dimension);
+    kernel->values = NEW(float, kernel->site_count);
+    refit(kernel, examples);
+    return kernel;
+}
+
+static size_t terms(const void *model) {
+    const Kernel *kernel = model;
+    return MIN(kernel->neighbours, kernel->site_count);
+}
+
+static const float *values(const void *model) {
+    return ((const Kernel *)model)->values;
+}
+
+// The nearest sites that together weigh k get shares in proportion to w (1 - d^2 / h^2)^2,
+// where h is the distance to the site after them.
+static void share_out(const Kernel *kernel, const Neighbour *nearest, size_t found, float *shares,
+                      size_t stride) {
+    size_t used = 0;
+    for (float weight = 0; used < terms(kernel) && weight < (float)kernel->neighbours; used++)
+        weight += kernel->weights[nearest[used].point];
+    float reach = used < found ? nearest[used].distance : 2 * nearest[used - 1].distance;
+    bool all_as_near = !(nearest[0].distance < reach);
+    double total = 0;
+    for (size_t i = 0; i < used; i++) {
+        float nearness = all_as_near ? 1 : (reach - nearest[i].distance) / reach;
+        shares[i * stride] = kernel->weights[nearest[i].point] * nearness * nearness;
+        total += shares[i * stride];
+    }
+    for (size_t i = 0; i < terms(kernel); i++)
+        shares[i * stride] = i < used ? (float)(shares[i * stride] / total) : 0;
+}
+
+static void locate(const void *model, const float *points, size_t count, uint32_t *places,
+                   float *shares) {
+    const Kernel *kernel = model;
+    size_t wanted = MIN(kernel->neighbours + 1, kernel->site_count);
+    Neighbour nearest[MOST_NEIGHBOURS + 1];
+    for (size_t point = 0; point < count; point++) {
+        kd_search(kernel->index, points + point * kernel->dimension, wanted, nearest);
+        share_out(kernel, nearest, wanted, shares + point, count);
+        for (size_t i = 0; i < terms(kernel); i++)
+            places[i * count + point] = nearest[i].point;
+    }
+}
+
+enum { NEIGHBOURS, AT, WEIGHT, MEAN };
+
+static void save(const void *model, Parameters *parameters) {
+    const Kernel *kernel = model;
+    parameters_put(parameters, NEIGHBOURS, 0, (float)kernel->neighbours);
+    for (size_t site = 0; site < kernel->site_count; site++) {
+        for (size_t i = 0; i < kernel->dimension; i++)
+            parameters_put(parameters, AT, i + 1, kernel->sites[site * kernel->dimension + i]);
+        parameters_put(parameters, WEIGHT, 0, kernel->weights[site]);
+        parameters_put(parameters, MEAN, 0, kernel->values[site]);
+    }
+}
+
+static void *load(Parameters *parameters, size_t dimension) {
+    Kernel *kernel = NEW(Kernel, 1);
+    kernel->neighbours = parameters_take_count(parameters, NEIGHBOURS, 0, 1, MOST_NEIGHBOURS);
+    kernel->dimension = dimension;
+    kernel->site_count = parameters->count / (dimension + 2);
+    kernel->sites = NEW(float, kernel->site_count *dimension);
+    kernel->weights = NEW(float, kernel->site_count);
+    kernel->values = NEW(float, kernel->site_count);
+    for (size_t site = 0; site < kernel->site_count; site++) {
+        for (size_t i = 0; i < dimension; i++)
+            kernel->sites[site * dimension + i] = parameters_take(parameters, AT, i + 1);
+        kernel->weights[site] = parameters_take(parameters, WEIGHT, 0);
+        kernel->values[site] = parameters_take(parameters, MEAN, 0);
+        parameters->damaged |= kernel->weights[site] <= 0;
+    }
+    parameters->damaged |= kernel->site_count == 0;
+    if (!parameters->damaged)
+        kernel->index = kd_build(kernel->sites, kernel->site_count, dimension);
+    return kernel;
+}
+
+static void release(void *model) {
+    Kernel *kernel = model;
+    kd_free(kernel->index);
+    free(kernel->sites);
+    free(kernel->weights);
+    free(kernel->values);
+    free(kernel->site_of);
+    free(kernel);
+}
+
+const Regressor kernel_regressor = {
+    .variant = {"kernel", "k=10," SHARED_REGRESSOR_KEYS, "a weighted mean of the k nearest rows"},
+    .items = (const char *const[]){"neighbours", "at", "weight", "mean", NULL},
+    .fit = fit,
+    .refit = refit,
+    .refit_is_exact = true,
+    .averager = &(const Averager){terms, values, locate, .weighted = true},
+    .save = save,
+    .load = load,
+    .release = release,
+};

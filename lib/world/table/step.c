@@ -1,0 +1,126 @@
+#include "world/table/step.h"
+
+#include "base/number.h"
+#include "base/random.h"
+#include "stream/field.h"
+
+#include <ctype.h>
+
+// An ISO date and time, as a number that rises with it: 2024-03-01 12:30 is 20240301123000.
+static bool parse_date(Text text, double *time) {
+    static const char pattern[] = "0000-00-00 00:00:00";
+    size_t length = text.length - text_ends(text, "Z");
+    if (length != 7 && length != 10 && length != 16 && length != 19)
+        return false;
+    *time = 0;
+    for (size_t i = 0; pattern[i]; i++) {
+        char found = i < length ? text.bytes[i] : pattern[i];
+        if (pattern[i] == '0' && isdigit((unsigned char)found))
+            *time = 10 * *time + (found - '0');
+        else if (found != pattern[i] && !(i == 10 && found == 'T'))
+            return false;
+    }
+    return true;
+}
+
+static double read_time(const Row *row, size_t column) {
+    double time;
+    if (!field_try_number(row, column, &time, NULL) && !parse_date(row->fields[column], &time))
+        fail_field(row, column, "a number, or a date such as 2024-03-01");
+    return time;
+}
+
+static inline uint64_t hash_ids(const Row *row, const ColumnSet *set, uint64_t hash) {
+    for (size_t i = 0; i < set->count; i++) {
+        Text id = row->fields[set->columns[i]];
+        if (!id.length)
+            fail_field(row, set->columns[i], "an id on every row");
+        hash = mix_bits(hash) + field_key(row, set->columns[i]).hash;
+    }
+    return hash;
+}
+
+// The first of the role's columns that is empty, or, if `takes_na`, spelt like NA.
+static inline size_t missing_column(const Row *row, const ColumnSet *set, bool takes_na) {
+    for (size_t i = 0; i < set->count; i++) {
+        Text field = row->fields[set->columns[i]];
+        if (!field.length || (takes_na && field_is_missing(field)))
+            return set->columns[i];
+    }
+    return NO_COLUMN;
+}
+
+static inline bool lacks_state(const Row *row, size_t column, MissingRule missing,
+                               bool has_vectors) {
+    if (column == NO_COLUMN || (missing == MISSING_LABEL && !has_vectors))
+        return false;
+    if (missing != MISSING_GAP)
+        fail_field(
+            row, column,
+            has_vectors
+                ? "a number; give --missing gap to break the episode there"
+                : "a state; give --missing gap to break the episode there, or --missing label to "
+                  "make it a state of its own");
+    return true;
+}
+
+static inline bool read_flag(const Row *row, size_t column, bool may_be_missing) {
+    if (column == NO_COLUMN)
+        return false;
+    Text field = row->fields[column];
+    if (field.length == 1 && (field.bytes[0] | 1) == '1')
+        return field.bytes[0] & 1;
+    return !(may_be_missing && field_is_missing(field)) && field_flag(row, column);
+}
+
+static inline void decode_numbers(const Schema *schema, const Row *row, bool may_lack_reward,
+                                  Step *step) {
+    const size_t *column = schema->column;
+    if (column[ROLE_REWARD] != NO_COLUMN)
+        step->reward = may_lack_reward && field_is_missing(row->fields[column[ROLE_REWARD]])
+                           ? NAN
+                           : field_number(row, column[ROLE_REWARD]);
+    if (column[ROLE_START] != NO_COLUMN && row->fields[column[ROLE_START]].length)
+        step->start = field_is_flag_word(row->fields[column[ROLE_START]])
+                          ? field_flag(row, column[ROLE_START])
+                          : field_weight(row, column[ROLE_START]);
+    if (column[ROLE_PROBABILITY] != NO_COLUMN) {
+        int last_digit = 0;
+        step->weight = field_probability(row, column[ROLE_PROBABILITY], &last_digit);
+        step->last_digit = (int16_t)MIN(MAX(last_digit, EXACT_DIGITS), 0);
+        return;
+    }
+    if (column[ROLE_COUNT] != NO_COLUMN)
+        step->weight = field_weight(row, column[ROLE_COUNT]);
+    if (column[ROLE_STEP] != NO_COLUMN)
+        step->time = read_time(row, column[ROLE_STEP]);
+    step->episode =
+        hash_ids(row, &schema->sets[ROLE_EPISODE], hash_ids(row, &schema->sets[ROLE_TRIAL], 0));
+}
+
+void step_decode(const Schema *schema, MissingRule missing, bool has_vectors, const Row *row,
+                 Step *step) {
+    const ColumnSet *sets = schema->sets;
+    bool derives = !schema_has(schema, ROLE_NEXT_STATE);
+    bool takes_na = derives || has_vectors || missing == MISSING_GAP;
+    *step = (Step){.weight = 1};
+
+    size_t no_action = missing_column(row, &sets[ROLE_ACTION], derives && missing != MISSING_LABEL);
+    bool no_state =
+        lacks_state(row, missing_column(row, &sets[ROLE_STATE], takes_na), missing, has_vectors);
+    if (no_action != NO_COLUMN && !derives && !no_state)
+        fail_field(row, no_action, "an action");
+    bool is_no_move = no_state || no_action != NO_COLUMN;
+    bool done = read_flag(row, schema->column[ROLE_DONE], is_no_move);
+    size_t no_next = missing_column(row, &sets[ROLE_NEXT_STATE], takes_na);
+
+    step->done = done;
+    step->truncated = read_flag(row, schema->column[ROLE_TRUNCATED], is_no_move) && !done;
+    step->lacks_state = no_state;
+    step->lacks_action = no_action != NO_COLUMN;
+    step->lacks_next =
+        done ? no_next != NO_COLUMN : lacks_state(row, no_next, missing, has_vectors);
+    step->next_may_be_missing = !derives && !done && missing == MISSING_REFUSED &&
+                                field_is_missing(row->fields[schema->column[ROLE_NEXT_STATE]]);
+    decode_numbers(schema, row, derives || no_state || (step->lacks_next && !done), step);
+}

@@ -1,0 +1,43 @@
+// The one table, read as a model, as a log of labels or as a log of vectors.
+#pragma once
+
+#include "world/builder.h"
+#include "world/table/step.h"
+
+World table_read(Reader *reader, const WorldOptions *options);
+
+// The rest is what the readers of each kind share.
+
+Model *log_read(const Schema *schema, const WorldOptions *options);
+Samples *samples_read(const Schema *schema, const WorldOptions *options);
+
+// A row whose states and action are labels.
+typedef struct {
+    Step step;
+    uint32_t counted_as; // a log's row in its counts, once that is known
+    LabelKey keys[ROLE_NEXT_STATE + 1];
+    Text parts[]; // of the roles that take several columns
+} LabelledRow;
+
+// The context of such a scan begins with this.
+typedef struct {
+    const Schema *schema;
+    MissingRule missing;
+    Builder *builder;
+    size_t record_size;
+    Buffer joined;
+} Labelling;
+
+// Runs `take` on batches of LabelledRow. It calls labelled_number to number their labels.
+void labelled_scan(Labelling *labelling, void (*take)(void *context, const Batch *batch));
+void labelled_number(Labelling *labelling, const Batch *batch);
+
+static inline LabelledRow *labelled_record(const Labelling *labelling, const Batch *batch,
+                                           size_t record) {
+    return (LabelledRow *)((char *)batch->records + record * labelling->record_size);
+}
+
+static inline LabelledRow *labelled_row(const Labelling *labelling, const Batch *batch,
+                                        size_t row) {
+    return labelled_record(labelling, batch, batch->order[row]);
+}
