@@ -1,5 +1,5 @@
 // hitting: the exact law of the steps until a walk reaches a target, ends, or has seen everything.
-#include "chain/hitting.h"
+#include "chain/hitting/hitting.h"
 #include "base/error.h"
 #include "cli/cli.h"
 
@@ -7,54 +7,88 @@
 
 enum { STRATEGY_RAS, STRATEGY_LDAS, STRATEGY_NONE };
 
-static WalkGoal goal_of(const Hitting *asked, bool done, bool cover) {
-    if ((asked->targets || asked->each_target) + done + cover != 1)
+// The options as they were typed.
+typedef struct {
+    const char *targets, *policy, *quantiles, *at;
+    bool each_target, done, cover, revisit, restart;
+    size_t strategy;
+    uint64_t last;
+    double tail;
+} Typed;
+
+static WalkGoal goal_of(const Typed *typed) {
+    if ((typed->targets || typed->each_target) + typed->done + typed->cover != 1)
         fail_usage("give one of --target, --each-target, --done and --cover");
-    if (asked->question.revisit && (done || cover))
+    if (typed->revisit && (typed->done || typed->cover))
         fail_usage("--revisit needs --target or --each-target");
-    return done ? GOAL_DONE : cover ? GOAL_COVER : GOAL_TARGET;
+    return typed->done ? GOAL_DONE : typed->cover ? GOAL_COVER : GOAL_TARGET;
 }
 
-static Steps steps_of(const Hitting *asked, const char *at, uint64_t last, double tail) {
-    Steps steps = {number_list_of_option("--at", at, 1e270),
-                   last == UINT64_MAX ? INFINITY : (double)last, tail};
-    if (asked->summary && (at || tail > 0))
+static Steps steps_of(const Typed *typed, bool summary) {
+    Steps steps = {number_list_of_option("--at", typed->at, 1e270),
+                   typed->last == UINT64_MAX ? INFINITY : (double)typed->last, typed->tail};
+    if (summary && (typed->at || steps.tail > 0))
         fail_usage("--at and --tail are for --emit distribution");
-    if (asked->summary ? !asked->quantiles.count && isfinite(steps.last) : asked->quantiles.count)
-        fail_usage(asked->summary ? "a summary is of all steps: leave out --steps"
-                                  : "--quantiles is for --emit summary");
-    if (at && (tail > 0 || isfinite(steps.last)))
+    if (summary && !typed->quantiles && isfinite(steps.last))
+        fail_usage("a summary is of all steps: leave out --steps");
+    if (!summary && typed->quantiles)
+        fail_usage("--quantiles is for --emit summary");
+    if (typed->at && (steps.tail > 0 || isfinite(steps.last)))
         fail_usage("--at names the steps: leave out --steps and --tail");
     for (const double *k = steps.at.numbers; k < steps.at.numbers + steps.at.count; k++)
         if (*k != floor(*k) || (k > steps.at.numbers && *k <= k[-1]))
-            fail_usage("--at: found '%s', expected whole numbers in rising order", at);
-    steps.tail = tail == 0 && isinf(steps.last) ? 1e-9 : tail;
+            fail_usage("--at: found '%s', expected whole numbers in rising order", typed->at);
+    if (steps.tail == 0 && isinf(steps.last))
+        steps.tail = 1e-9;
     return steps;
 }
 
+static void answer(const Typed *typed, Arguments *arguments) {
+    if (typed->policy && typed->strategy != STRATEGY_NONE)
+        fail_usage("give --policy or --strategy, not both");
+    Hitting asked = {.question = {.goal = goal_of(typed),
+                                  .ldas = typed->strategy == STRATEGY_LDAS,
+                                  .revisit = typed->revisit,
+                                  .restart = typed->restart},
+                     .targets = typed->targets,
+                     .each_target = typed->each_target,
+                     .each_start = arguments->each_start,
+                     .every_state = !arguments->world.from && !arguments->world.start,
+                     .summary = arguments->emit == 1};
+    asked.quantiles = number_list_of_option("--quantiles", typed->quantiles, 1);
+    asked.steps = steps_of(typed, asked.summary);
+
+    Writer *out = cli_output(arguments);
+    arguments->world.pool_rewards = true;
+    Model *model = cli_world(arguments).model;
+    Policy *policy = typed->policy                      ? policy_read(typed->policy, model)
+                     : typed->strategy == STRATEGY_NONE ? policy_of_table(model)
+                                                        : policy_uniform(model);
+    hitting_write(&asked, model, policy, out);
+    writer_close(out);
+    free(asked.quantiles.numbers);
+    free(asked.steps.at.numbers);
+}
+
 int main(int argc, char **argv) {
-    Hitting asked = {0};
-    const char *policy_file = NULL, *quantiles = NULL, *at = NULL;
-    size_t strategy = STRATEGY_NONE;
-    uint64_t last = UINT64_MAX;
-    double tail = 0;
-    bool done = false, cover = false;
+    Typed typed = {.strategy = STRATEGY_NONE, .last = UINT64_MAX};
     const Option options[] = {
-        {"target", "STATE,...", "time the first arrival in any of these", .text = &asked.targets},
+        {"target", "STATE,...", "time the first arrival in any of these", .text = &typed.targets},
         {"each-target", NULL, "in every state, or each of --target, in turn",
-         .flag = &asked.each_target},
-        {"done", NULL, "time the end of the episode", .flag = &done},
-        {"cover", NULL, "time until every reachable state has been seen", .flag = &cover},
+         .flag = &typed.each_target},
+        {"done", NULL, "time the end of the episode", .flag = &typed.done},
+        {"cover", NULL, "time until every reachable state has been seen", .flag = &typed.cover},
         {"policy", "FILE", "act by this policy (as the table weighs actions)",
-         .text = &policy_file},
-        {"strategy", "ras|ldas", "act at random, or by a least-tried action", .choice = &strategy},
-        {"revisit", NULL, "starting in a target is no arrival", .flag = &asked.question.revisit},
-        {"restart", NULL, "start again when an episode ends", .flag = &asked.question.restart},
-        {"steps", "N", "give the distribution up to step N", .count = &last, .most = 1e19},
-        {"tail", "EPS", "or until less than EPS is still to hit (1e-9)", .number = &tail,
+         .text = &typed.policy},
+        {"strategy", "ras|ldas", "act at random, or by a least-tried action",
+         .choice = &typed.strategy},
+        {"revisit", NULL, "starting in a target is no arrival", .flag = &typed.revisit},
+        {"restart", NULL, "start again when an episode ends", .flag = &typed.restart},
+        {"steps", "N", "give the distribution up to step N", .count = &typed.last, .most = 1e19},
+        {"tail", "EPS", "or until less than EPS is still to hit (1e-9)", .number = &typed.tail,
          .least = 1e-300, .most = 1},
-        {"at", "K,...", "or at these steps only, however far off", .text = &at},
-        {"quantiles", "P,...", "add these quantiles to the summary", .text = &quantiles},
+        {"at", "K,...", "or at these steps only, however far off", .text = &typed.at},
+        {"quantiles", "P,...", "add these quantiles to the summary", .text = &typed.quantiles},
         {0}};
     const Catalogue *const catalogues[] = {&builtin_worlds, NULL};
     const Command command = {"hitting",
@@ -65,25 +99,6 @@ int main(int argc, char **argv) {
                              options,
                              catalogues};
     Arguments arguments = cli_parse(&command, argc, argv);
-    if (policy_file && strategy != STRATEGY_NONE)
-        fail_usage("give --policy or --strategy, not both");
-    asked.question.goal = goal_of(&asked, done, cover);
-    asked.question.ldas = strategy == STRATEGY_LDAS;
-    asked.each_start = arguments.each_start;
-    asked.every_state = !arguments.world.from && !arguments.world.start;
-    asked.summary = arguments.emit == 1;
-    asked.quantiles = number_list_of_option("--quantiles", quantiles, 1);
-    asked.steps = steps_of(&asked, at, last, tail);
-
-    Writer *out = cli_output(&arguments);
-    arguments.world.pool_rewards = true;
-    Model *model = cli_world(&arguments).model;
-    Policy *policy = policy_file                 ? policy_read(policy_file, model)
-                     : strategy == STRATEGY_NONE ? policy_of_table(model)
-                                                 : policy_uniform(model);
-    hitting_write(&asked, model, policy, out);
-    writer_close(out);
-    free(asked.quantiles.numbers);
-    free(asked.steps.at.numbers);
+    answer(&typed, &arguments);
     return 0;
 }

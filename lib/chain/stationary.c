@@ -1,7 +1,7 @@
 #include "chain/stationary.h"
 
 #include "base/error.h"
-#include "chain/classes.h"
+#include "chain/solve/classes.h"
 
 #include <float.h>
 

@@ -1,7 +1,7 @@
 #include "plan/finish.h"
 
 #include "base/error.h"
-#include "chain/solver.h"
+#include "chain/solve/solver.h"
 #include "plan/parts.h"
 #include "plan/reach.h"
 

@@ -1,6 +1,6 @@
 #include "plan/follow.h"
 
-#include "chain/solver.h"
+#include "chain/solve/solver.h"
 
 double value_from(const double *start, const double *value, uint32_t count) {
     double sum = 0;

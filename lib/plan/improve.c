@@ -1,7 +1,7 @@
 #include "plan/improve.h"
 
 #include "base/progress.h"
-#include "chain/solver.h"
+#include "chain/solve/solver.h"
 #include "plan/reach.h"
 
 #include <float.h>

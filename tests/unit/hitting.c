@@ -1,6 +1,6 @@
 // The law of T on random stiff worlds, against exact fractions.
-#include "chain/distribution.h"
-#include "chain/quantiles.h"
+#include "chain/hitting/distribution.h"
+#include "chain/hitting/quantiles.h"
 #include "check.h"
 #include "exact_chain.h"
 #include "world/builder.h"

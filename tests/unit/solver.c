@@ -1,7 +1,7 @@
 // The solver against exact fractions, and on large chains against closed forms.
 #include "base/parallel.h"
-#include "chain/classes.h"
-#include "chain/iteration.h"
+#include "chain/solve/classes.h"
+#include "chain/solve/iteration.h"
 #include "check.h"
 #include "exact_chain.h"
 

@@ -1,10 +1,10 @@
 // Stepping backwards serves every entry at once. It gives way to doubling once it has cost as much.
-#include "chain/quantiles.h"
+#include "chain/hitting/quantiles.h"
 
 #include "base/error.h"
 #include "base/number.h"
-#include "chain/powers.h"
-#include "chain/stepper.h"
+#include "chain/hitting/powers.h"
+#include "chain/hitting/stepper.h"
 
 // A sum that should equal p may miss it by this share, and 1 - p may be out by LEVEL_ROUNDING.
 #define TIE 1e-14

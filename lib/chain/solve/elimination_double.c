@@ -10,6 +10,6 @@ typedef double Real;
 #define LONG_ADD_WEIGHTED dense_add_weighted
 #define LONG_DOT dense_dot
 
-#include "chain/elimination_body.h"
+#include "chain/solve/elimination_body.h"
 
 const Elimination double_elimination = {factor, solve};

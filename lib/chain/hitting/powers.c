@@ -1,8 +1,8 @@
-#include "chain/powers.h"
+#include "chain/hitting/powers.h"
 
 #include "base/progress.h"
 #include "chain/dense.h"
-#include "chain/stepper.h"
+#include "chain/hitting/stepper.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 // the next action. With an m-th action put in at random,
 //     m F'(k) = k f F(k - 1) + g E(k) + (m - k - 1) F(k)
 // and E(k + 1) is F(k) for g = f. Step k has the effect F(k) / E(k), and nothing was subtracted.
-#include "chain/round.h"
+#include "chain/hitting/round.h"
 
 #include "chain/wide.h"
 

@@ -1,6 +1,6 @@
 // Approximate minimum degree, from SuiteSparse. On a large mesh it does better when it is told to
 // leave some separators until last, so that is tried too.
-#include "chain/ordering.h"
+#include "chain/solve/ordering.h"
 
 #include "base/error.h"
 #include "base/memory.h"

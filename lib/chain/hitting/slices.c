@@ -1,4 +1,4 @@
-#include "chain/slices.h"
+#include "chain/hitting/slices.h"
 
 #include "base/memory.h"
 #include "chain/lanes.h"

@@ -9,6 +9,6 @@ typedef Wide Real;
 #define OVER wide_divide
 #define MULTIPLY_ADD dense_multiply_add_wide
 
-#include "chain/elimination_body.h"
+#include "chain/solve/elimination_body.h"
 
 const Elimination wide_elimination = {factor, solve};

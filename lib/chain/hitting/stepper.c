@@ -1,10 +1,10 @@
-#include "chain/stepper.h"
+#include "chain/hitting/stepper.h"
 
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "chain/dense.h"
+#include "chain/hitting/slices.h"
 #include "chain/lanes.h"
-#include "chain/slices.h"
 
 // Threads take stretches of this many slices. A step costs STEP_WORK edges even if it follows none.
 enum { STRETCH = 512, STEP_WORK = 200, WORK_PER_REPORT = 1 << 24 };

@@ -1,7 +1,7 @@
-#include "chain/solver.h"
+#include "chain/solve/solver.h"
 
 #include "base/memory.h"
-#include "chain/block.h"
+#include "chain/solve/block.h"
 
 struct Solver {
     const Chain *chain;

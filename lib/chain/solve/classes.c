@@ -1,4 +1,4 @@
-#include "chain/classes.h"
+#include "chain/solve/classes.h"
 
 #include "base/memory.h"
 

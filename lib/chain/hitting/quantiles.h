@@ -1,7 +1,7 @@
 // Quantiles of T: the least k with P(T <= k) >= p.
 #pragma once
 
-#include "chain/law.h"
+#include "chain/hitting/law.h"
 #include "stream/number_list.h"
 
 // Returns [entry * levels.count + i] for level i: infinite if no k will do, and NaN if it depends

@@ -1,12 +1,12 @@
 // Three methods, each used only where the one before cannot vouch for its answer: iteration if the
 // component looks as if it would fill in, elimination in doubles, and elimination in Wide numbers.
-#include "chain/block.h"
+#include "chain/solve/block.h"
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "chain/dense.h"
-#include "chain/elimination.h"
-#include "chain/iteration.h"
+#include "chain/solve/elimination.h"
+#include "chain/solve/iteration.h"
 
 #include <string.h>
 

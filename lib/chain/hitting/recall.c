@@ -1,4 +1,4 @@
-#include "chain/recall.h"
+#include "chain/hitting/recall.h"
 
 #include <stddef.h>
 

@@ -1,12 +1,12 @@
-#include "chain/distribution.h"
+#include "chain/hitting/distribution.h"
 
 #include "base/error.h"
 #include "base/number.h"
 #include "base/precise.h"
 #include "chain/dense.h"
-#include "chain/law.h"
-#include "chain/powers.h"
-#include "chain/stepper.h"
+#include "chain/hitting/law.h"
+#include "chain/hitting/powers.h"
+#include "chain/hitting/stepper.h"
 
 // Rows from one entry, if the user has named no last step and if they have.
 #define MOST_ROWS 1e8

@@ -1,9 +1,9 @@
-#include "chain/hitting.h"
+#include "chain/hitting/hitting.h"
 
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "chain/quantiles.h"
+#include "chain/hitting/quantiles.h"
 #include "stream/list.h"
 
 // Each target, with each start if starts cannot share a walk, is one case.

@@ -1,7 +1,7 @@
 // LDAS in closed form, for a walk that stays in one state until its fate is settled.
 #pragma once
 
-#include "chain/walk.h"
+#include "chain/hitting/walk.h"
 
 // What one step does, in expectation.
 enum { EFFECT_REWARD = FATES, EFFECT_STAY, EFFECTS };

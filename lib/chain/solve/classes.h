@@ -1,7 +1,7 @@
 // The long run within a chain's closed classes.
 #pragma once
 
-#include "chain/solver.h"
+#include "chain/solve/solver.h"
 
 // The stationary distribution of each closed class, and 0 elsewhere. The caller frees it.
 // `solver` must be the chain's own.

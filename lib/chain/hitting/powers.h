@@ -1,7 +1,7 @@
 // Leaps of 8, 64, 512... steps along a small walk, by squaring its matrix.
 #pragma once
 
-#include "chain/walk.h"
+#include "chain/hitting/walk.h"
 
 // A position is a distribution over `size` places: these, then the nodes that take a step.
 // A hit is in PLACE_JUST_HIT at its own step, and in its fate's place after that.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chain/chain.h"
-#include "chain/fronts.h"
+#include "chain/solve/fronts.h"
 
 // The one algorithm, for one type of number. The chain must be one component, with some exit.
 typedef struct {

@@ -1,7 +1,7 @@
 // The chance and the moments of T, the steps until a walk hits.
 #pragma once
 
-#include "chain/walk.h"
+#include "chain/hitting/walk.h"
 #include "chain/wide.h"
 
 // From one entry. What can happen is decided from the graph, not from rounded numbers.

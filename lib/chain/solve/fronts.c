@@ -1,7 +1,7 @@
-#include "chain/fronts.h"
+#include "chain/solve/fronts.h"
 
 #include "base/memory.h"
-#include "chain/ordering.h"
+#include "chain/solve/ordering.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The tables of hitting(1): questions about one world, and their answers as rows.
 #pragma once
 
-#include "chain/distribution.h"
+#include "chain/hitting/distribution.h"
 #include "stream/writer.h"
 
 typedef struct {

@@ -5,8 +5,8 @@
 #include "base/precise.h"
 #include "base/progress.h"
 #include "chain/dense.h"
-#include "chain/iteration.h"
-#include "chain/solver.h"
+#include "chain/solve/iteration.h"
+#include "chain/solve/solver.h"
 
 #include <string.h>
 

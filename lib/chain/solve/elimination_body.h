@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "chain/elimination.h"
 #include "chain/lanes.h"
+#include "chain/solve/elimination.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 // With G a Gauss-Seidel sweep and u the result of the first, x = u + G u + G^2 u + ... No term is
 // negative, and the terms soon all have one shape, which brackets the sum of those still to come.
-#include "chain/iteration.h"
+#include "chain/solve/iteration.h"
 
 #include "base/memory.h"
 #include "base/progress.h"
 #include "chain/lanes.h"
-#include "chain/solver.h"
+#include "chain/solve/solver.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // A vector carried along a walk, one step at a time. Only the stretch that is not 0 costs anything.
 #pragma once
 
-#include "chain/walk.h"
+#include "chain/hitting/walk.h"
 
 // Edges followed, as `stepper_work` counts them: about a second's worth, and some minutes'.
 #define TRIAL_WORK 2e9

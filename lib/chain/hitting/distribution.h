@@ -1,7 +1,7 @@
 // The distribution of T, step by step.
 #pragma once
 
-#include "chain/walk.h"
+#include "chain/hitting/walk.h"
 #include "stream/number_list.h"
 
 // Which steps: those in `at` if there are any, or else all until either limit is met.

@@ -1,10 +1,10 @@
 // The product chain, built breadth first over the nodes that can be reached.
-#include "chain/walk.h"
+#include "chain/hitting/walk.h"
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "chain/recall.h"
-#include "chain/round.h"
+#include "chain/hitting/recall.h"
+#include "chain/hitting/round.h"
 
 #include <float.h>
 

@@ -4,10 +4,10 @@
 //     a = E[X; hit]      a(i) = sum p (e h(j) + a(j))
 //     s = E[X^2; hit]    s(i) = sum p (e^2 h(j) + 2 e a(j) + s(j))
 // The sums include the hit itself, where D = a = s = 0 and h = 1.
-#include "chain/law.h"
+#include "chain/hitting/law.h"
 
 #include "base/number.h"
-#include "chain/classes.h"
+#include "chain/solve/classes.h"
 
 #include <stdio.h>
 
