@@ -206,3 +206,19 @@ END
     assert_line --index 2 policy,2,2,1,5,3,2,1,0
     refuses 1 "no state '7'" explore "$world" --from 7
 }
+
+# With a thread for each trial there is one lane, which never sprints.
+@test "long trials in a small world give what each would alone, seen in part or in whole" {
+    awk 'BEGIN { print "state,action,next_state,reward,probability,done"
+        for (s = 0; s < 30; s++) for (a = 0; a <= s % 4; a++) {
+            print s "," a "," (s + a + 1) % 30 ",0.1," 0.3 ",0"
+            print s "," a "," (s ? s - 1 : 0) ",-0.7," 0.699 ",0"
+            print s "," a ",out" s % 3 ",5,0.001,1" } }' >ring.csv
+    for limits in "--steps 300" "--target 29 --episode-steps 170" "--episodes 2"; do
+        for strategy in ras ldas; do
+            read -ra job <<<"ring.csv --strategy $strategy $limits --emit trials"
+            diff <(explore "${job[@]}" --trials 3000 --threads 1 | tail -n 40) \
+                <(explore "${job[@]}" --trials 2961-3000 --threads 40 | tail -n 40)
+        done
+    done
+}

@@ -13,7 +13,7 @@ static void fill_row(Deal *row, uint32_t cards, uint32_t dealt, uint32_t round) 
     for (uint32_t i = 0; i < count; i++) {
         uint32_t next = 1U << cards | (count == 1 ? LATER_ROUND : round | dealt | 1U << untried[i]);
         for (uint32_t column = i; column < DEAL_COLUMNS; column += count)
-            row[column] = (Deal){next * DEAL_COLUMNS, untried[i], !round};
+            row[column] = (Deal){next * DEAL_COLUMNS, untried[i], round ? cards : cards - count};
     }
 }
 

@@ -23,7 +23,7 @@ enum { SMALL_DECK = 6, DEAL_COLUMNS = 60 };
 typedef struct {
     uint16_t next_row;
     uint8_t action;
-    uint8_t fresh; // 1 in the deck's first round
+    uint8_t tried; // different cards dealt before this one
 } Deal;
 
 // For decks of up to `largest` cards. The caller frees the table.
@@ -37,6 +37,10 @@ static inline const Deal *small_deck_deal(StateCell *state, const Deal *deals, u
     const Deal *deal = &deals[state->deck + take_below(bits, DEAL_COLUMNS)];
     state->deck = deal->next_row;
     return deal;
+}
+
+static inline uint32_t small_deck_tried(const StateCell *state, const Deal *deals) {
+    return deals[state->deck].tried;
 }
 
 #define DECK_GATHERED (1U << 31)

@@ -178,6 +178,8 @@ void lane_conclude(Runner *runner, Lane *lane) {
     }
     if (runner->kind != EMIT_TRIALS && runner->kind != EMIT_VISITS)
         return;
+    if (lane->sprinted)
+        sprint_recount(runner, lane);
     uint64_t (*known)(const void *) = runner->course->strategy->known;
     harvest->results[lane->trial - harvest->first_trial] =
         (Result){.steps = steps,
@@ -241,6 +243,7 @@ bool lane_begin(Runner *runner, Lane *lane) {
     lane->due = lane->countdown = lane->episodes = lane->beat = 0;
     lane->states = lane->pairs = 0;
     lane->total = 0;
+    lane->sprinted = false;
     lane->choice = (Choice){.vector = lane->choice.vector};
     set_goals(&course->goals, lane);
     if (course->strategy->reset)

@@ -1,4 +1,5 @@
-// The inside of a runner: loop.c takes the steps, and lane.c handles all that is rarer than a step.
+// Inside a runner, loop.c and sprint.c take steps, and lane.c handles all that is rarer than a
+// step.
 #pragma once
 
 #include "agent/census.h"
@@ -31,6 +32,7 @@ typedef struct {
     uint64_t patience_due, progress;
     size_t start; // its own, if each trial has one
     Verdict verdict;
+    bool sprinted; // then every deck is open, and `states` and `pairs` wait for a recount
 
     Scope scope; // a copy of the goals', unless it is of the trial's own start
     bool owns_scope;
@@ -57,6 +59,9 @@ struct Runner {
     bool needs_heading; // the next step recorded is the first of its episode or harvest
     size_t step_room, vector_width; // of a harvest, and of each step in it
     Census *census;
+
+    bool may_sprint, all_laid;
+    int64_t sprint_credit; // steps that sprints have taken, less what they cost
 
     Lanes *simulation; // or null
     uint32_t live_slots;
@@ -92,7 +97,7 @@ static inline bool lane_see(const Course *course, Lane *lane, Chooser chooser) {
     lane->states++;
     if (chooser != BY_LANES && course->terrain.model)
         terrain_need(&course->terrain, lane->state);
-    if (chooser == BY_SMALL_DECK)
+    if (chooser == BY_SMALL_DECK && !lane->sprinted)
         small_deck_open(cell, model_action_count(&course->shape, lane->state));
     if (chooser == BY_DECK) {
         const uint32_t *first = course->shape.first_pair + lane->state;
@@ -127,6 +132,17 @@ void lane_conclude(Runner *runner, Lane *lane);
 bool lane_begin(Runner *runner, Lane *lane);
 
 void runner_meter(Runner *runner);
+
+enum { SPRINT_LANES = 6 }; // as many as x86-64 has registers for
+
+// Ask once a round. Where sprints are short they run into debt, which each round then lessens.
+static inline bool sprint_pays(Runner *runner) {
+    return runner->may_sprint && ++runner->sprint_credit > 0 && runner->running >= SPRINT_LANES;
+}
+
+// Moves the first lanes on, until one has a step that only the loop can take. Returns that one.
+Lane *sprint(Runner *runner);
+void sprint_recount(const Runner *runner, Lane *lane);
 
 // Steps the lanes until every trial assigned is over, or the harvest is full.
 void runner_loop(Runner *runner);

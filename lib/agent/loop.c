@@ -26,7 +26,6 @@ typedef struct {
     uint32_t from, pair; // `pair` is NONE without a shape
     double reward;
     bool first; // the state that it led to is new
-
 } Move;
 
 // Whether the pairs tried have to be stamped. A small deck's deals count them for less.
@@ -48,7 +47,7 @@ INLINED uint32_t choose_pair(const Tables *tables, Lane *lane, uint64_t *bits, M
         return first[0] + lane->choice.index;
     const Deal *deal = small_deck_deal(cell, tables->deals, bits);
     if (!stamps_pairs(lane, mode))
-        lane->pairs += deal->fresh;
+        lane->pairs += deal->tried < first[1] - first[0];
     return first[0] + deal->action;
 }
 
@@ -296,11 +295,16 @@ INLINED void run(Runner *runner, Mode mode) {
                                                    runner->simulation, runner->live_slots);
         if (mode.simulated)
             lanes_step(runner->simulation, runner->live_slots);
-        for (Lane *lane = runner->lanes; lane < end;) {
+        Lane *lane = runner->lanes, *last = end;
+        if (!mode.simulated && !mode.detailed && sprint_pays(runner)) {
+            lane = sprint(runner);
+            last = lane + 1;
+        }
+        while (lane < last) {
             bool goes_on =
                 take_step(runner, &tables, lane, mode) && plan_step(runner, &tables, lane, mode);
             if (RARELY(!goes_on) && !replace_trial(runner, lane))
-                end--;
+                end--, last--;
             else
                 lane++;
         }

@@ -77,6 +77,8 @@ Runner *runner_open(const Course *course, Meter *meter, size_t width) {
         !simulator && width > 1 && experiment->world.model->outcome_count > CACHED_OUTCOMES;
     runner->detailed = runner->staged || runner->kind != EMIT_TRIALS || runner->gamma != 1 ||
                        experiment->limits.cover_pairs || (simulator && runner->chooser != BY_LANES);
+    runner->may_sprint = (runner->chooser == BY_CHANCE || runner->chooser == BY_SMALL_DECK) &&
+                         !experiment->limits.cover && !course->goals.patience;
     runner->beat_steps = simulator && simulator->processes ? 1 << 12 : 1 << 16;
     size_harvest(runner);
     if (runner->kind == EMIT_COUNTS)

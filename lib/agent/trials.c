@@ -241,7 +241,6 @@ void experiment_run(const Experiment *experiment, Writer *writer) {
         courses[i] = course_open(experiment, i);
     Printer printer = printer_open(experiment, writer);
     for (size_t i = 0; i < count; i++) {
-
         run_course(courses[i], &printer, writer);
         course_close(courses[i]);
     }

@@ -66,8 +66,7 @@ static Aim aim_of(const E3 *e3, Phase phase) {
     Aim aim = learner_exploiting(&e3->learner, epsilon(e3));
     if (phase == EXPLOIT)
         return aim;
-    // Before any reward there is nothing to exploit, nor an Rmax to set T by, so no way is too
-    // long.
+    // Before any reward there is nothing to exploit and no Rmax to set T by: no way is too long.
     const Experience *experience = &e3->learner.experience;
     if (!e3->keys.criterion.horizon && experience->least_reward == experience->most_reward)
         aim.horizon = MAX(aim.horizon, 8 * experience->state_count);

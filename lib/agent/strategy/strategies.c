@@ -1,11 +1,9 @@
-// The table of strategies.
+// Every strategy. To add one, define its Strategy in a file of its own and name it here.
 #include "agent/strategy/strategies.h"
 
 #include "base/error.h"
 
-extern const Strategy vector_ras_strategy, vector_ldas_strategy, halton_strategy, sobol_strategy,
-    hypercube_strategy, frontier_strategy, qlearning_strategy, sarsa_strategy, e3_strategy,
-    rmax_strategy;
+extern const Strategy vector_ras_strategy, vector_ldas_strategy;
 
 static void *refuse_keys(Spec spec, const Setting *setting) {
     if (strchr(spec.text, ':'))
@@ -25,18 +23,21 @@ const Strategy ldas_strategy = {
     .configure = refuse_keys,
 };
 
-static const Variant *const variants[] = {
-    &ldas_strategy.variant,
-    &ras_strategy.variant,
-    &halton_strategy.variant,
-    &sobol_strategy.variant,
-    &hypercube_strategy.variant,
-    &frontier_strategy.variant,
-    &qlearning_strategy.variant,
-    &sarsa_strategy.variant,
-    &e3_strategy.variant,
-    &rmax_strategy.variant,
-    NULL,
-};
+#define EACH_STRATEGY(X)                                                                           \
+    X(ldas_strategy)                                                                               \
+    X(ras_strategy)                                                                                \
+    X(halton_strategy)                                                                             \
+    X(sobol_strategy)                                                                              \
+    X(hypercube_strategy)                                                                          \
+    X(frontier_strategy)                                                                           \
+    X(qlearning_strategy)                                                                          \
+    X(sarsa_strategy)                                                                              \
+    X(e3_strategy)                                                                                 \
+    X(rmax_strategy)
 
+#define DECLARED(strategy) extern const Strategy strategy;
+#define LISTED(strategy) &(strategy).variant,
+
+EACH_STRATEGY(DECLARED)
+static const Variant *const variants[] = {EACH_STRATEGY(LISTED) NULL};
 const Catalogue strategies = {"strategy", variants};

@@ -1,12 +1,12 @@
 // The temporal-difference learners, Q-learning and SARSA, under four rules of selection.
 #include "agent/learning/learner.h"
 #include "base/error.h"
+#include "base/hints.h"
 
 #include <float.h>
 
 typedef enum { EPSILON, BOLTZMANN, UCB, OPTIMISTIC } Selection;
 
-#include "base/hints.h"
 #define KEYS "select=epsilon,gamma=,alpha=,epsilon=,temperature=,bonus=,initial="
 
 // A key without a value is NaN.
