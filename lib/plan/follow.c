@@ -86,15 +86,17 @@ Schedule follow_values(const Mdp *mdp, const Rule *rule, Span span) {
     return walk_values(&(Walk){mdp, rule, rule->layers, NULL, 0}, span);
 }
 
-double follow_risk(const Mdp *mdp, const Rule *rule, uint64_t steps, const double *start,
-                   const double *risk, size_t risk_layers) {
+double *follow_risk(const Mdp *mdp, const Rule *rule, uint64_t steps, const double *risk,
+                    size_t risk_layers) {
+    double *chance = NEW(double, mdp->state_count);
     if (largest_value(risk, risk_layers * mdp->state_count) == 0)
-        return 0;
+        return chance;
     Walk walk = {mdp, rule, MAX(rule->layers, risk_layers), risk, risk_layers};
     Schedule schedule = walk_values(&walk, (Span){1, steps, false});
-    double chance = value_from(start, schedule.value, rule->state_count);
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        chance[s] = fmin(fmax(schedule.value[s], 0), 1);
     schedule_free(&schedule);
-    return fmin(fmax(chance, 0), 1);
+    return chance;
 }
 
 // Moves the mass of the states from `begin` up to `end` one step on, and adds it to `after`.

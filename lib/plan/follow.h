@@ -30,11 +30,11 @@ Schedule follow_values(const Mdp *mdp, const Rule *rule, Span span);
 void follow_visits(const Mdp *mdp, const Rule *rule, Span span, const double *start,
                    void (*visit)(void *context, size_t layer, const double *visits), void *context);
 
-// The chance, undiscounted, of ever stumbling, if that happens in each state with the chance in
+// The chance from each state, undiscounted, of ever stumbling, if that happens with the chance in
 // `risk`, at [layer * state_count + state] for the first `risk_layers` layers and then as in the
-// last.
-double follow_risk(const Mdp *mdp, const Rule *rule, uint64_t steps, const double *start,
-                   const double *risk, size_t risk_layers);
+// last. The caller frees it.
+double *follow_risk(const Mdp *mdp, const Rule *rule, uint64_t steps, const double *risk,
+                    size_t risk_layers);
 
 // Σ start(s) V(s), over the states where the start is above 0.
 double value_from(const double *start, const double *value, uint32_t count);

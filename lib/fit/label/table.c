@@ -83,7 +83,9 @@ static double chance_uncovered(const TableFit *fit, const Mdp *mdp) {
             here[model->state_count] = 1;
     }
     Rule rule = table_rule(fit, NULL);
-    double chance = follow_risk(mdp, &rule, fit->options->horizon, model->start, risk, layers);
+    double *chances = follow_risk(mdp, &rule, fit->options->horizon, risk, layers);
+    double chance = fmin(value_from(model->start, chances, model->state_count), 1);
+    free(chances);
     free(risk);
     return chance;
 }
