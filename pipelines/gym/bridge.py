@@ -24,6 +24,7 @@ MOST_LABELS = 1 << 16  # a product of discrete spaces with more values is served
 UNBOUNDED = 1e30  # environments often write the largest float32 for infinity
 LOOKS, MOST_RESTS = 200, 1000
 READ_BYTES = 400  # small enough for Python's quick allocator
+REAL = b"%.17g"  # reads back exactly, in half the time that repr takes
 
 Space = spaces.Space[Any]
 
@@ -41,7 +42,8 @@ class Codec:
     """A space as wander sees it."""
 
     declaration: str
-    write: Callable[[Any], str]
+    template: bytes  # prints what `flatten` returns
+    flatten: Callable[[Any], list[Any]]
     read: Callable[[list[bytes]], Any]
 
 
@@ -85,9 +87,7 @@ def flattener(space: Space) -> Callable[[Any], list[Any]]:
         return lambda value: [x for key, flatten in inner for x in flatten(value[key])]
     if isinstance(space, spaces.Discrete):
         return lambda value: [int(value)]
-    if np.issubdtype(space.dtype, np.floating):
-        return lambda value: np.asarray(value).ravel().tolist()
-    return lambda value: np.asarray(value, np.int64).ravel().tolist()
+    return lambda value: np.asarray(value).ravel().tolist()
 
 
 def assemble(space: Space, numbers: Iterator[float]) -> Any:
@@ -103,19 +103,16 @@ def assemble(space: Space, numbers: Iterator[float]) -> Any:
 def label_codec(space: Space, every: list[Axis]) -> Codec:
     ranges = (range(int(axis.low), int(axis.high) + 1) for axis in every)
     labels = " ".join(":".join(map(str, value)) for value in itertools.product(*ranges))
-    if isinstance(space, spaces.Discrete):
-        return Codec(f"labels {labels}", lambda value: str(int(value)), lambda words: int(words[0]))
-    flatten = flattener(space)
-    return Codec(
-        f"labels {labels}",
-        lambda value: ":".join(map(str, flatten(value))),
-        lambda words: assemble(space, map(int, words[0].split(b":"))),
-    )
+
+    def read_tuple(words: list[bytes]) -> Any:
+        return assemble(space, map(int, words[0].split(b":")))
+
+    read = (lambda words: int(words[0])) if isinstance(space, spaces.Discrete) else read_tuple
+    return Codec(f"labels {labels}", b":".join([b"%d"] * len(every)), flattener(space), read)
 
 
 def vector_codec(space: Space, every: list[Axis]) -> Codec:
     """A whole axis reaches half a unit further each way, so that rounding favours no value."""
-    flatten = flattener(space)
     declaration = "box " + " ".join(
         f"{axis.name} {axis.low - axis.whole / 2} {axis.high + axis.whole / 2}" for axis in every
     )
@@ -133,7 +130,8 @@ def vector_codec(space: Space, every: list[Axis]) -> Codec:
         return assemble(space, numbers)
 
     read = read_rounding if any(axis.whole for axis in every) else read_reals
-    return Codec(declaration, lambda value: " ".join(map(repr, flatten(value))), read)
+    template = b" ".join(b"%d" if axis.whole else REAL for axis in every)
+    return Codec(declaration, template, flattener(space), read)
 
 
 def codec(space: Space) -> Codec:
@@ -169,26 +167,27 @@ def requests(descriptor: int) -> Iterator[bytes]:
         yield from lines
 
 
-def send(descriptor: int, text: str) -> None:
-    rest = text.encode()
-    while rest:
-        rest = rest[os.write(descriptor, rest) :]
+def send(descriptor: int, text: bytes) -> None:
+    while text:
+        text = text[os.write(descriptor, text) :]
 
 
 def serve(environment: gymnasium.Env[Any, Any], output: int) -> None:
     states, actions = codec(environment.observation_space), codec(environment.action_space)
-    send(output, f"wander 1\nstates {states.declaration}\nactions {actions.declaration}\nready\n")
+    greeting = f"wander 1\nstates {states.declaration}\nactions {actions.declaration}\nready\n"
+    send(output, greeting.encode())
+    outcome = b"%s %s %%s\n" % (states.template, REAL)
     seed = None
     for request in requests(sys.stdin.fileno()):
         verb, *words = request.split()
         if verb == b"step":
             state, reward, done, truncated, _ = environment.step(actions.read(words))
-            flags = "1 0" if done else "0 1" if truncated else "0 0"
-            send(output, f"{states.write(state)} {float(reward)!r} {flags}\n")
+            flags = b"1 0" if done else b"0 1" if truncated else b"0 0"
+            send(output, outcome % (*states.flatten(state), reward, flags))
         elif verb == b"reset":
             state, _ = environment.reset(seed=seed)
             seed = None
-            send(output, f"{states.write(state)}\n")
+            send(output, states.template % (*states.flatten(state),) + b"\n")
         elif verb == b"seed":
             seed = int(words[0])
 
