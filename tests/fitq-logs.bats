@@ -119,6 +119,35 @@ true_value() {
     assert_within "$(field high)" 0.7570 0.0028
 }
 
+@test "a few rows that agree are no proof" {
+    rows state,action s,a >policy.csv
+    for wins in 1 3 40; do
+        rows state,action,next_state,reward,done,count,start "s,a,won,1,1,$wins,$wins" >log.csv
+        run -0 fitq log.csv --policy policy.csv --emit summary
+        assert_equal "$(field estimate)" 1
+        # Clopper and Pearson's bound.
+        assert_close "$(field low)" "$(awk -v n="$wins" 'BEGIN { print 0.025 ^ (1 / n) }')" 1e-5
+    done
+    run -0 fitq <(sed 's/won,1/lost,0/' log.csv) --policy policy.csv --emit summary
+    assert_equal "$(field estimate),$(field low),$(field high)" 0,,
+}
+
+@test "--each-start gives what --from gives, for a model and for a log" {
+    explore gridworld --steps 600 >log.csv
+    rows state 2 23 >starts.csv
+    for world in gridworld log.csv; do
+        fitq "$world" --emit summary --each-start >each.csv
+        assert_equal "$(wc -l <each.csv)" $(($(fitq "$world" | wc -l)))
+        for state in 2 23; do
+            echo "$state,$(fitq "$world" --emit summary --from "$state" | tail -1)"
+        done >expected.csv
+        grep -E '^(2|23),' each.csv | sort | diff - <(sort expected.csv)
+        fitq "$world" --emit summary --each-start --start starts.csv | tail -n +2 | sort |
+            diff - <(sort expected.csv)
+    done
+    refuses 2 "--emit summary" fitq gridworld --each-start
+}
+
 @test "a given policy's weight on actions that the log lacks is uncovered" {
     rows state,action,next_state,reward,done,count,start s,a,t,0,0,1000,1000 t,a,end,1,1,1000,0 >log.csv
     rows state,action,probability s,a,1 t,a,0.6 t,new,0.4 >policy.csv

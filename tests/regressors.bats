@@ -126,6 +126,12 @@ bandit() {
     assert_close "$(field fitted)" 1 4e-4
 }
 
+@test "--each-start values each row of --start" {
+    run fitq <(corridor) --gamma 0.5 --emit summary --each-start --start <(rows state.x 3 1)
+    assert_equal "$(field from.x),$(field fitted),$(field from.x 2),$(field fitted 2)" 3,1,1,0.25
+    refuses 2 "--start FILE" fitq <(corridor) --emit summary --each-start
+}
+
 @test "the estimate is not fooled by noise that the fit takes for skill" {
     awk 'function draw() { return (seed = seed * 16807 % 2147483647) / 2147483647 }
         BEGIN { seed = 1; print "state.x,action,reward,done"

@@ -4,7 +4,8 @@
 #include "fit/regressor/perceptron.h"
 #include "fit/regressor/regressor.h"
 #include "fit/regressor/tree.h"
-#include "fit/vector/vectors.h"
+
+extern const Regressor trees_regressor, grid_regressor;
 
 enum { COUNT = 2003, MOST = 12, PROBES = 203 };
 

@@ -20,6 +20,7 @@ typedef struct {
     const Schedule *values;
     const double *trust;
     double *influence; // per pair, of the standard deviation of one row's target
+    double *unshaken;  // per pair, of its weight where the state shows no noise
     double *unseen;    // per state, of the weight on actions that have no rows
     double unknown;    // of entries into the unknown
     Judgement judgement;
@@ -75,6 +76,7 @@ static void audit_layer(void *context, size_t layer, const double *visits) {
             // A few rows that happen to agree are no proof, so two of the state's join them.
             double squares = noise.squares[p] + 2 * noise.variance[s];
             audit->influence[p] += taken * sqrt(squares / (hearing->whole->seen[p] + 1));
+            audit->unshaken[p] += noise.variance[s] == 0 ? taken : 0;
             correct_guess(audit, p, taken, ahead, logged);
             for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1]; m++)
                 if (mdp->next[m] == model->state_count)
@@ -88,10 +90,15 @@ typedef struct {
     double least, most;
 } Range;
 
-// Of the one-step targets anywhere in the log.
-static Range range_of_targets(const Slice *whole, double gamma, const double *value) {
+// Of the one-step targets from the states `begin` up to `end`.
+static Range range_of_targets(const Audit *audit, uint32_t begin, uint32_t end) {
+    const Slice *whole = audit->hearing->whole;
+    const uint32_t *first_outcome = whole->model->first_outcome,
+                   *first_pair = whole->model->first_pair;
+    const double *value = schedule_ahead(audit->values, 0);
+    double gamma = audit->hearing->fit->options->gamma;
     Range range = {INFINITY, -INFINITY};
-    for (uint32_t o = 0; o < whole->model->outcome_count; o++) {
+    for (uint32_t o = first_outcome[first_pair[begin]]; o < first_outcome[first_pair[end]]; o++) {
         uint32_t next = slice_next(whole, o);
         double target = whole->reward[o] + (next == NONE ? 0 : gamma * value[next]);
         if (isfinite(target))
@@ -101,9 +108,11 @@ static Range range_of_targets(const Slice *whole, double gamma, const double *va
 }
 
 // The variance that comes of having seen only so many episodes begin.
-static double start_variance(const TableFit *fit, const double *value, double mean) {
+static double start_variance(const Solution *fit, const double *value, double mean) {
     const Model *model = fit->model;
-    if (fit->options->from || fit->options->start || model->log.episodes <= 1)
+    const FitOptions *options = fit->options;
+    if (options->world.from || options->world.start || options->each_start ||
+        model->log.episodes <= 1)
         return 0;
     double variance = 0;
     for (uint32_t s = 0; s < model->state_count; s++)
@@ -112,40 +121,78 @@ static double start_variance(const TableFit *fit, const double *value, double me
     return variance / (model->log.episodes - 1);
 }
 
+// A pair whose n rows agree may yet turn out otherwise with any chance up to 1 - 0.025^(1/n), and
+// the worst case is that one pair does. Each repeated pair that never varies is a sign that the
+// world has no noise, and counts as one more row. The outcome could lie as far off as the state's
+// others do, or as the largest reward.
+static double worst_surprise(const Audit *audit) {
+    const Slice *whole = audit->hearing->whole;
+    const Model *model = whole->model;
+    double steady = 0, largest_reward = 0, worst = 0;
+    for (uint32_t p = 0; p < model->pair_count; p++)
+        steady += whole->seen[p] > 1 && !pair_varies(whole, p);
+    for (uint32_t o = 0; o < model->outcome_count; o++)
+        largest_reward = MAX(largest_reward, fabs(whole->reward[o]));
+    for (uint32_t s = 0; s < model->state_count; s++) {
+        double most = 0;
+        for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++)
+            if (audit->unshaken[p] > 0) {
+                double rows = whole->seen[p] + fmax(steady - 1, 0);
+                most = fmax(most, audit->unshaken[p] * -expm1(log(0.025) / rows));
+            }
+        if (most > 0) {
+            Range range = range_of_targets(audit, s, s + 1);
+            worst = fmax(worst, most * fmax(range.most - range.least, largest_reward));
+        }
+    }
+    return worst;
+}
+
 // By the delta method, Var V = Σ visits(s,a)² σ²(s,a) / n(s,a). An action that has no rows counts
 // as one row whose target could be any in the log.
-static void run_audit(Audit *audit) {
+static void run_audit(Audit *audit, const double *start) {
     const Hearing *hearing = audit->hearing;
     const Model *model = hearing->fit->model;
     const double *value = audit->values->value;
     Span span = judged_span(hearing->fit->options);
     double variance = start_variance(hearing->fit, value, audit->judgement.hedged);
     audit->influence = NEW(double, model->pair_count);
+    audit->unshaken = NEW(double, model->pair_count);
     audit->unseen = NEW(double, model->state_count);
-    follow_visits(audit->mdp, hearing->rule, span, model->start, audit_layer, audit);
-    Range range = range_of_targets(hearing->whole, span.gamma, schedule_ahead(audit->values, 0));
+    follow_visits(audit->mdp, hearing->rule, span, start, audit_layer, audit);
+    Range range = range_of_targets(audit, 0, model->state_count);
     for (uint32_t p = 0; p < model->pair_count; p++)
         variance += audit->influence[p] * audit->influence[p] / hearing->whole->seen[p];
     for (uint32_t s = 0; s < model->state_count; s++)
         variance += pow(audit->unseen[s] * (range.most - range.least) / 2, 2);
     audit->judgement.variance = variance;
+    audit->judgement.surprise = worst_surprise(audit);
     audit->judgement.upside =
         audit->unknown * fmax(fmax(range.most, 0) - value[model->state_count], 0);
     free(audit->influence);
+    free(audit->unshaken);
     free(audit->unseen);
 }
 
-Judgement judge(const Hearing *hearing) {
+Judgement *judge(const Hearing *hearing, const Starts *starts) {
     const Model *model = hearing->fit->model;
     double *trust = trust_of(hearing->prior, hearing->noise, 1);
     Mdp mdp = first_guess(hearing, trust);
     Schedule values = follow_values(&mdp, hearing->rule, judged_span(hearing->fit->options));
-    double guess = value_from(model->start, values.value, model->state_count);
-    Audit audit = {hearing, &mdp, &values, trust, .judgement = {guess, guess, 0, 0}};
-    if (isfinite(guess))
-        run_audit(&audit);
+    Judgement *judgements = NEW(Judgement, starts->count);
+    for (size_t i = 0; i < starts->count; i++) {
+        double guess = value_at_start(starts, i, values.value);
+        Audit audit = {hearing, &mdp, &values, trust, .judgement = {guess, guess, 0, 0, 0}};
+        double *alone = NEW(double, model->state_count);
+        if (starts->states)
+            alone[starts->states[i]] = 1;
+        if (isfinite(guess))
+            run_audit(&audit, starts->states ? alone : model->start);
+        judgements[i] = audit.judgement;
+        free(alone);
+    }
     schedule_free(&values);
     mdp_free(&mdp);
     free(trust);
-    return audit.judgement;
+    return judgements;
 }

@@ -81,13 +81,19 @@ void slice_free(Slice *slice) {
     free(slice->lacking);
 }
 
-bool slice_is_noisy(const Slice *slice) {
+bool pair_varies(const Slice *slice, uint32_t pair) {
     const Model *model = slice->model;
-    for (uint32_t p = 0; p < model->pair_count; p++)
-        for (uint32_t o = model->first_outcome[p]; o < model->first_outcome[p + 1]; o++)
-            if (slice->count[o] > 0 &&
-                (slice->count[o] < slice->seen[p] || model->log.reward_spread[o] > 0))
-                return true;
+    for (uint32_t o = model->first_outcome[pair]; o < model->first_outcome[pair + 1]; o++)
+        if (slice->count[o] > 0 &&
+            (slice->count[o] < slice->seen[pair] || model->log.reward_spread[o] > 0))
+            return true;
+    return false;
+}
+
+bool slice_is_noisy(const Slice *slice) {
+    for (uint32_t p = 0; p < slice->model->pair_count; p++)
+        if (pair_varies(slice, p))
+            return true;
     return false;
 }
 

@@ -23,7 +23,8 @@ Slice slice_other_folds(const Model *model, size_t fold);
 Slice slice_fill(const Slice *slice, const Slice *whole);
 void slice_free(Slice *slice);
 
-// Whether any pair has turned out in more than one way.
+// Whether the pair, or any pair, has turned out in more than one way.
+bool pair_varies(const Slice *slice, uint32_t pair);
 bool slice_is_noisy(const Slice *slice);
 
 // States and pairs keep their numbers. A pair without rows is not on offer. One more state, the

@@ -1,25 +1,6 @@
 #include "fit/regressor/regressor.h"
 
-#include "base/pack.h"
-#include "fit/vector/vectors.h"
-
-// The first is the default.
-static const Variant *const variants[] = {
-    &trees_regressor.variant,
-    &kernel_regressor.variant,
-    &net_regressor.variant,
-    &grid_regressor.variant,
-    NULL,
-};
-
-const Catalogue regressors = {"regressor", variants};
-
-bool regressor_takes_vectors(const char *spec) {
-    if (!spec)
-        return true;
-    Spec parsed = spec_parse(&regressors, spec);
-    return parsed.variant != &grid_regressor.variant || spec_has(parsed, "cells");
-}
+#include "base/hints.h"
 
 void parameters_put(Parameters *parameters, size_t item, size_t index, float value) {
     RESERVE(parameters->list, parameters->capacity, parameters->count + 1);

@@ -82,7 +82,11 @@ typedef struct {
     void (*release)(void *model);
 } Regressor;
 
-extern const Regressor trees_regressor, kernel_regressor, net_regressor, grid_regressor;
+extern const Catalogue regressors;
+
+// False for a bare `table`, which takes the columns of a state as one label; true for null.
+// A bad spec is a usage error, so call it before reading the log.
+bool regressor_takes_vectors(const char *spec);
 
 // The terms of an averager's predictions at some points. Empty when zeroed.
 typedef struct {

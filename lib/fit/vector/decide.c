@@ -75,17 +75,6 @@ void put_choice(Buffer *row, const QFunction *q, uint32_t choice) {
         put_text(row, labels_text(&q->action_labels, choice));
 }
 
-void put_dotted_names(Buffer *row, const char *stem, const Labels *names) {
-    if (names->count == 0)
-        put_fields(row, stem);
-    for (uint32_t i = 0; i < names->count; i++) {
-        Text name = labels_text(names, i);
-        char *dotted = string_format("%s.%.*s", stem, (int)name.length, name.bytes);
-        put_string(row, dotted);
-        free(dotted);
-    }
-}
-
 static uint32_t find_name(const Labels *names, Text name) {
     uint32_t id = labels_find(names, name);
     for (uint32_t other = 0; other < names->count && id == NONE; other++)

@@ -25,9 +25,6 @@ void q_assess(const QFunction *followed, const QFunction *q, uint64_t step, cons
 // A label, or a number for each dimension; empty fields for NONE.
 void put_choice(Buffer *row, const QFunction *q, uint32_t choice);
 
-// Header fields: "stem.x,stem.y", or the bare stem if there are no names.
-void put_dotted_names(Buffer *row, const char *stem, const Labels *names);
-
 // Makes a policy that has just been read take states, and give candidates, in the order that
 // `owner` names their dimensions. Fails unless `owner` has those dimensions and all its actions.
 void q_bind(QFunction *q, const Labels *state_names, const Labels *action_names,

@@ -174,10 +174,12 @@ static void adopt_candidates(QFunction *q, const QFunction *followed) {
     q->candidates = COPY(followed->candidates, q->choice_count * q->action_names.count);
 }
 
-QFunction *fitted_iteration(const Samples *log, Spec spec, const FitOptions *options,
-                            const QFunction *followed) {
-    Iteration it = {log, spec, options, followed,
-                    .q = q_for_log(log, spec, MAX(options->horizon, 1))};
+QFunction *fitted_iteration(const Task *task) {
+    const Samples *log = task->log;
+    const FitOptions *options = task->options;
+    const QFunction *followed = task->followed;
+    Iteration it = {log, task->spec, options, followed,
+                    .q = q_for_log(log, task->spec, MAX(options->horizon, 1))};
     if (followed && followed->candidates)
         adopt_candidates(it.q, followed);
     it.training = training_of_log(log, it.q);

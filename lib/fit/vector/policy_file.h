@@ -7,6 +7,9 @@
 
 void fitted_policy_write(const QFunction *q, Writer *out);
 
+// Whether the table is a fitted policy, not a policy for labels.
+bool is_fitted_policy(const Reader *reader);
+
 // Reads every row, and refuses a table that is not a fitted policy or is not as it was written.
 QFunction *fitted_policy_read(Reader *reader);
 QFunction *fitted_policy_open(const char *path);

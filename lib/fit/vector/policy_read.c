@@ -3,7 +3,6 @@
 
 #include "fit/vector/candidates.h"
 #include "fit/vector/policy_rows.h"
-#include "fit/vector/vectors.h"
 #include "stream/field.h"
 
 #include <float.h>

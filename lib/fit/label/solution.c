@@ -1,4 +1,4 @@
-#include "fit/label/table_fit.h"
+#include "fit/label/solution.h"
 
 #include "fit/label/caution.h"
 
@@ -12,7 +12,7 @@ Span fitted_span(const FitOptions *options, bool every_step) {
     return (Span){options->gamma, options->horizon, every_step};
 }
 
-Rule table_rule(const TableFit *fit, const double *otherwise) {
+Rule solution_rule(const Solution *fit, const double *otherwise) {
     const Model *model = fit->model;
     if (fit->given)
         return (Rule){fit->given->layers, model->state_count, model->pair_count, NULL,
@@ -43,8 +43,30 @@ static double distance_to_limit(const Schedule *iterates, double gamma) {
     return change > 0 ? change * gamma / (1 - gamma) : 0;
 }
 
-TableFit table_fit(const Model *model, const FitOptions *options) {
-    TableFit fit = {model,
+static void note_unbounded(const Solution *fit) {
+    static const char *const kinds[] = {
+        "unbounded (inf), since a loop pays for ever",
+        "unbounded (-inf), since a loop that costs for ever cannot be avoided",
+        "undefined, since the total of an endless loop has no limit"};
+    uint32_t count[3] = {0}, first[3] = {0};
+    for (uint32_t s = fit->model->state_count; s-- > 0;) {
+        double value = fit->schedule.value[s];
+        size_t kind = isnan(value) ? 2 : value < 0;
+        if (!isfinite(value)) {
+            count[kind]++;
+            first[kind] = s;
+        }
+    }
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        if (count[kind])
+            note(
+                "the value of %u state%s, such as '%.*s', is %s: try --gamma below 1, or --horizon",
+                count[kind], count[kind] == 1 ? "" : "s",
+                SHOWN(labels_text(&fit->model->states, first[kind])), kinds[kind]);
+}
+
+Solution solution_of(const Model *model, const FitOptions *options) {
+    Solution fit = {model,
                     options,
                     options->policy ? policy_read(options->policy, model) : NULL,
                     model_is_log(model) ? log_mdp(model, options) : mdp_of_model(model),
@@ -52,17 +74,18 @@ TableFit table_fit(const Model *model, const FitOptions *options) {
     // The summary of a model needs only the first step's values.
     Span span = fitted_span(options, options->output != FIT_SUMMARY || model_is_log(model));
     if (fit.given) {
-        Rule rule = table_rule(&fit, NULL);
+        Rule rule = solution_rule(&fit, NULL);
         fit.schedule = follow_values(&fit.mdp, &rule, span);
     } else {
         fit.schedule = schedule_best(&fit.mdp, span);
     }
     if (options->iterations)
         fit.schedule.error += distance_to_limit(&fit.schedule, options->gamma);
+    note_unbounded(&fit);
     return fit;
 }
 
-void table_fit_free(TableFit *fit) {
+void solution_free(Solution *fit) {
     if (fit->given)
         policy_free(fit->given);
     mdp_free(&fit->mdp);

@@ -12,13 +12,14 @@ typedef struct {
     Policy *given; // null if the policy was found
     Mdp mdp;       // what the values are for: with caution, not quite the table
     Schedule schedule;
-} TableFit;
+} Solution;
 
-TableFit table_fit(const Model *model, const FitOptions *options);
-void table_fit_free(TableFit *fit);
+// Notes any value that is not finite.
+Solution solution_of(const Model *model, const FitOptions *options);
+void solution_free(Solution *fit);
 
 // The policy itself. `otherwise` weighs the pairs of any state where none was chosen.
-Rule table_rule(const TableFit *fit, const double *otherwise);
+Rule solution_rule(const Solution *fit, const double *otherwise);
 
 // What a policy is judged by, and what it is fitted to: those differ under --iterations.
 Span judged_span(const FitOptions *options);
