@@ -14,6 +14,12 @@ enum { EXACT_DIGITS = -400 };
 bool parse_printed_number(Text text, char point, double *value, int *last_digit)
     __attribute__((warn_unused_result));
 
+// The same but quicker, for what most numbers look like: digits, perhaps with a minus and a point.
+// False may mean only that it is not so plain. NUMBER_SLACK bytes after `text` must be readable.
+enum { NUMBER_SLACK = 32 };
+bool parse_plain_decimal(Text text, char point, double *value, int *last_digit)
+    __attribute__((warn_unused_result));
+
 // Reads a whole number of at least 0, which may be written as 1e6.
 bool parse_count(Text text, uint64_t *count) __attribute__((warn_unused_result));
 

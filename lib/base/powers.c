@@ -1,13 +1,10 @@
 #include "base/powers.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
-#include <stdbool.h>
 
 enum { LIMBS = 16 }; // 5^342 takes 795 bits, which leaves more than 128 of a 1024-bit quotient
 
-static __uint128_t powers[MOST_POWER - LEAST_POWER + 1];
-static atomic_bool ready;
+PowersOfTen powers_of_ten;
 
 static __uint128_t leading_bits(const uint64_t *limbs) {
     int top = LIMBS - 1;
@@ -22,7 +19,7 @@ static __uint128_t leading_bits(const uint64_t *limbs) {
 static void fill_powers(void) {
     uint64_t product[LIMBS] = {[2] = 1}, quotient[LIMBS] = {[LIMBS - 1] = 1ULL << 63};
     for (int k = 0; k <= MOST_POWER; k++) {
-        powers[k - LEAST_POWER] = leading_bits(product);
+        powers_of_ten.leading[k - LEAST_POWER] = leading_bits(product);
         __uint128_t carry = 0;
         for (int i = 0; i < LIMBS; i++, carry >>= 64) {
             carry += (__uint128_t)product[i] * 5;
@@ -35,14 +32,12 @@ static void fill_powers(void) {
             rest = rest << 64 | quotient[i];
             quotient[i] = (uint64_t)(rest / 5);
         }
-        powers[k - LEAST_POWER] = leading_bits(quotient);
+        powers_of_ten.leading[k - LEAST_POWER] = leading_bits(quotient);
     }
-    ready = true;
+    powers_of_ten.ready = true;
 }
 
-__uint128_t power_of_ten(int k) {
+void prepare_powers_of_ten(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!ready)
-        pthread_once(&once, fill_powers);
-    return powers[k - LEAST_POWER];
+    pthread_once(&once, fill_powers);
 }

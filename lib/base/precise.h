@@ -31,10 +31,15 @@ static inline Precise precise_subtract(Precise a, Precise b) {
     return precise_add(a, (Precise){-b.high, -b.low});
 }
 
-static inline Precise precise_multiply(Precise a, Precise b) {
+// Its low part may be a few units of the high part's last place, which a sum can bear.
+static inline Precise precise_product(Precise a, Precise b) {
     double product = a.high * b.high;
-    return precise_normal(product,
-                          fma(a.high, b.high, -product) + (a.high * b.low + a.low * b.high));
+    return (Precise){product, fma(a.high, b.high, -product) + (a.high * b.low + a.low * b.high)};
+}
+
+static inline Precise precise_multiply(Precise a, Precise b) {
+    Precise product = precise_product(a, b);
+    return precise_normal(product.high, product.low);
 }
 
 static inline Precise precise_divide(Precise a, Precise b) {

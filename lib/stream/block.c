@@ -1,68 +1,33 @@
 #include "stream/block.h"
 
+#include "base/hints.h"
 #include "stream/dialect.h"
 #include "stream/records.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// Looking for repeats is given up if the first rows of a block show few.
-enum { ROWS_ON_TRIAL = 2048, LEAST_REPEATS = ROWS_ON_TRIAL / 8 };
+// How much libcsv is given at once. Within a stretch, every byte might end a field.
+enum { STRETCH_BYTES = 8 << 10 };
+
+// Rows drawn from k kinds repeat about n^2 / 2k times among the first n. The search for repeats is
+// judged at these two counts of rows, and given up if there seem to be too many kinds.
+enum { FIRST_TRIAL = 256, SECOND_TRIAL = 2048, MOST_KINDS = 8192 };
 
 typedef struct {
     RowBlock *block;
     const Layout *layout;
     const Scan *scan;
     struct csv_parser csv;
-    Row row;
-    bool copies_fields; // since quotes or padding have been met
-    char *next_field;   // in the row itself, or among the copies
-    size_t field_count, text_length, rows_ended;
+    Row row; // being read
+
+    // Without quotes or padding, each field is followed by one byte, and needs no copying.
+    bool has_quotes, copies_fields;
+    char *next_byte, *row_bytes; // in the text itself, or among the copies
+    const char *padded; // the first row that has padding; the rest of its stretch is passed over
+    size_t fields_ended, rows_ended; // by the line endings within this record
+    Text *next_field; // apart from next_byte, or gcc would advance both in a slow vector register
 } Parser;
-
-// Most rows are their fields and one byte after each, so their fields need no copying.
-static void point_at_field(void *bytes, size_t length, void *context) {
-    (void)bytes;
-    Parser *parser = context;
-    size_t index = parser->field_count++;
-    if (index < parser->layout->width)
-        parser->block->fields[parser->layout->column_of[index]] =
-            (Text){parser->next_field, length};
-    parser->next_field += length + 1;
-    parser->text_length += length;
-}
-
-static void copy_field(void *bytes, size_t length, void *context) {
-    memcpy(((Parser *)context)->next_field, bytes, length);
-    point_at_field(bytes, length, context);
-}
-
-static void count_row(int terminator, void *context) {
-    (void)terminator;
-    ((Parser *)context)->rows_ended++;
-}
-
-static void split_fields(Parser *parser, Text line) {
-    parser->field_count = parser->text_length = parser->rows_ended = 0;
-    if (!parser->copies_fields)
-        parser->next_field = (char *)line.bytes;
-    if (csv_parse(&parser->csv, line.bytes, line.length,
-                  parser->copies_fields ? copy_field : point_at_field, count_row,
-                  parser) != line.length)
-        fail_at(parser->row.place,
-                "field %zu has a misplaced quote: put the whole field in quotes, "
-                "and double each quote inside it",
-                parser->field_count + 1);
-    if (parser->copies_fields || parser->field_count == 0)
-        return;
-    const char *end = line.bytes + line.length;
-    if (parser->next_field != end - (line.length > 1 && end[-2] == '\r')) {
-        parser->copies_fields = true;
-        parser->next_field =
-            buffer_room(&parser->block->field_bytes, parser->block->text.length + FIELD_SLACK);
-        split_fields(parser, line);
-    }
-}
 
 static void check_lengths(const Parser *parser) {
     for (size_t column = 0; column < parser->layout->width; column++)
@@ -83,24 +48,8 @@ static inline bool may_be_header(const Layout *layout, const Text *fields) {
     return has_name;
 }
 
-// Returns false for a row that holds no data.
-static bool read_row(Parser *parser, Text line) {
+static bool is_data(Parser *parser) {
     const Layout *layout = parser->layout;
-    if (line.bytes[0] == BYTE_ORDER_MARK[0] && text_starts(line, BYTE_ORDER_MARK))
-        line = text_from(line, strlen(BYTE_ORDER_MARK));
-    split_fields(parser, line);
-    // In a single column, "" is how a missing value is told from an empty row.
-    if (parser->text_length == 0 && (layout->width > 1 || parser->field_count != 1))
-        return false;
-    if (parser->rows_ended != 1)
-        fail_at(parser->row.place, "found a stray line ending inside the row");
-    if (parser->field_count != layout->width)
-        fail_at(parser->row.place, "found %zu field%s, expected %zu as in the header",
-                parser->field_count, parser->field_count == 1 ? "" : "s", layout->width);
-    if (line.length > MOST_FIELD_BYTES)
-        check_lengths(parser);
-    if (!may_be_header(layout, parser->row.fields))
-        return true;
     RowKind kind = classify_row(layout->known, parser->row.fields, layout->header, layout->width);
     if (kind == HEADER_CHANGED)
         fail_at(parser->row.place, "found a header that differs from the first; name the files "
@@ -113,30 +62,158 @@ static bool read_row(Parser *parser, Text line) {
     return kind == ROW_OF_DATA;
 }
 
-static uint32_t decode_row(Parser *parser, Text line) {
-    if (!read_row(parser, line))
-        return NONE;
-    RowBlock *block = parser->block;
-    const Scan *scan = parser->scan;
-    scan->decode(scan->context, &parser->row, buffer_room(&block->records, scan->record_size));
-    block->records.length += scan->record_size;
-    uint32_t record = (uint32_t)block->batch.record_count++;
-    block->repeats[record] = 0;
-    return record;
+// Returns false for a record that holds no data.
+static inline bool set_row(Parser *parser, const Text *fields, size_t count, size_t rows) {
+    const Layout *layout = parser->layout;
+    // In a single column, "" is how a missing value is told from an empty row.
+    if (all_empty(fields, count) && (layout->width > 1 || count != 1))
+        return false;
+    if (rows != 1)
+        fail_at(parser->row.place, "found a stray line ending inside the row");
+    if (count != layout->width)
+        fail_at(parser->row.place, "found %zu field%s, expected %zu as in the header", count,
+                count == 1 ? "" : "s", layout->width);
+    for (size_t i = 0; RARELY(layout->is_reordered) && i < count; i++)
+        parser->block->reordered[layout->column_of[i]] = fields[i];
+    parser->row.fields = layout->is_reordered ? parser->block->reordered : fields;
+    return !RARELY(may_be_header(layout, parser->row.fields)) || is_data(parser);
 }
 
-static inline uint32_t recall_or_decode_row(Parser *parser, Text line) {
+static inline void add_row(Parser *parser, uint32_t record) {
     RowBlock *block = parser->block;
+    size_t row = block->batch.row_count++;
+    block->order[row] = record;
+    block->line_offset[row] = (uint32_t)(parser->row.place.line - block->first_line);
+}
+
+static inline void decode_row(Parser *parser) {
+    RowBlock *block = parser->block;
+    const Scan *scan = parser->scan;
+    char *decoded = buffer_room(&block->records, scan->record_size);
+    block->records.length += scan->record_size;
+    uint32_t record = (uint32_t)block->batch.record_count++;
+    block->repeats[record] = 1;
+    add_row(parser, record);
+    scan->decode(scan->context, &parser->row, decoded);
+}
+
+static void point_at_field(void *bytes, size_t length, void *context) {
+    (void)bytes;
+    Parser *parser = context;
+    char *start = parser->next_byte;
+    parser->next_byte = start + length + 1;
+    *parser->next_field++ = (Text){start, length};
+}
+
+static void copy_field(void *bytes, size_t length, void *context) {
+    char *start = ((Parser *)context)->next_byte;
+    point_at_field(bytes, length, context);
+    start[length] = '\0';
+    memcpy(start, bytes, length);
+}
+
+static inline void begin_record(Parser *parser) {
+    parser->row_bytes = parser->next_byte;
+    parser->next_field = parser->block->fields;
+    parser->fields_ended = parser->rows_ended = 0;
+}
+
+static inline void end_record(Parser *parser, size_t count) {
+    Text bytes = {parser->row_bytes, (size_t)(parser->next_byte - parser->row_bytes)};
+    if (set_row(parser, parser->block->fields, count, parser->rows_ended)) {
+        if (RARELY(bytes.length > MOST_FIELD_BYTES))
+            check_lengths(parser);
+        decode_row(parser);
+    }
+    parser->row.place.line++;
+    if (parser->has_quotes && memchr(bytes.bytes, parser->layout->newline, bytes.length))
+        parser->row.place.line += count_bytes(bytes, parser->layout->newline);
+    begin_record(parser);
+}
+
+// Called for every CR and LF outside quotes. A row is decoded here, since the processor can then
+// work on its numbers while libcsv starts on the next.
+static void end_line(int ending, void *context) {
+    Parser *parser = context;
+    if (RARELY(parser->padded))
+        return;
+    size_t count = (size_t)(parser->next_field - parser->block->fields);
+    if (count > parser->fields_ended)
+        parser->rows_ended++;
+    else if (!parser->copies_fields)
+        parser->next_byte++;
+    parser->fields_ended = count;
+    if (!parser->copies_fields && RARELY(parser->next_byte[-1] != ending))
+        parser->padded = parser->row_bytes;
+    else if (ending == parser->layout->newline)
+        end_record(parser, count);
+}
+
+static void start_copying(Parser *parser) {
+    RowBlock *block = parser->block;
+    parser->copies_fields = true;
+    parser->padded = NULL;
+    parser->next_byte = buffer_room(&block->copies, block->text.length + FIELD_SLACK);
+}
+
+static void decode_records(Parser *parser, Text text) {
+    if (text.bytes[0] == BYTE_ORDER_MARK[0] && text_starts(text, BYTE_ORDER_MARK))
+        text = text_from(text, strlen(BYTE_ORDER_MARK));
+    RESERVE(parser->block->fields, parser->block->field_capacity, text.length);
+    if (!parser->copies_fields)
+        parser->next_byte = (char *)text.bytes;
+    begin_record(parser);
+    if (csv_parse(&parser->csv, text.bytes, text.length,
+                  parser->copies_fields ? copy_field : point_at_field, end_line,
+                  parser) != text.length)
+        fail_at(parser->row.place,
+                "field %td has a misplaced quote: put the whole field in quotes, "
+                "and double each quote inside it",
+                parser->next_field - parser->block->fields + 1);
+    if (parser->padded) {
+        text = text_from(text, (size_t)(parser->padded - text.bytes));
+        start_copying(parser);
+        decode_records(parser, text);
+    }
+}
+
+// Takes one record from the front of `rest`, and returns its length.
+static inline size_t recall_or_decode(Parser *parser, Text rest) {
+    RowBlock *block = parser->block;
+    const char *end = memchr(rest.bytes, parser->layout->newline, rest.length);
+    Text line = {rest.bytes, (size_t)(end + 1 - rest.bytes)};
     uint64_t hash = XXH3_64bits(line.bytes, line.length);
     uint32_t record = map_find(&block->seen, hash);
-    if (record != NONE && text_equal(block->record_text[record], line))
-        return record;
-    record = decode_row(parser, line);
-    if (record != NONE) {
+    if (record != NONE && text_equal(block->record_text[record], line)) {
+        block->repeats[record]++;
+        add_row(parser, record);
+        parser->row.place.line++;
+        return line.length;
+    }
+    record = (uint32_t)block->batch.record_count;
+    size_t length = parser->has_quotes ? record_length(rest, parser->layout->newline) : line.length;
+    decode_records(parser, (Text){rest.bytes, length});
+    if (block->batch.record_count > record && length == line.length) {
         block->record_text[record] = line;
         map_intern(&block->seen, hash, record);
     }
-    return record;
+    return length;
+}
+
+static bool repeats_are_few(const Batch *batch) {
+    size_t rows = batch->row_count;
+    return (rows == FIRST_TRIAL || rows == SECOND_TRIAL) &&
+           rows - batch->record_count < rows * rows / (2 * MOST_KINDS);
+}
+
+// A byte order mark, where files were joined, is only looked for at the start of a stretch.
+static size_t stretch_length(Text rest, char newline) {
+    Text most = {rest.bytes, MIN(rest.length, STRETCH_BYTES)};
+    const char *mark = memchr(most.bytes, BYTE_ORDER_MARK[0], most.length);
+    if (mark && (mark = memmem(most.bytes, most.length, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))))
+        most.length = (size_t)(mark - most.bytes);
+    size_t length = whole_records_length(most, newline);
+    return length ? length : record_length(rest, newline);
 }
 
 static void prepare(RowBlock *block, const Scan *scan) {
@@ -147,8 +224,8 @@ static void prepare(RowBlock *block, const Scan *scan) {
         RESIZE(block->order, block->line_capacity);
         RESIZE(block->line_offset, block->line_capacity);
     }
-    if (!block->fields) {
-        block->fields = NEW(Text, block->layout->width);
+    if (!block->reordered) {
+        block->reordered = NEW(Text, block->layout->width);
         block->batch.scratch = NEW(char, scan->scratch_size);
     }
     block->records.length = 0;
@@ -181,29 +258,16 @@ void row_block_parse(RowBlock *block, const Reader *reader, const Scan *scan) {
     Parser parser = {.block = block,
                      .layout = layout,
                      .scan = scan,
-                     .row = {block->fields, reader, {layout->name, 0}, layout->marks}};
+                     .row = {NULL, reader, {layout->name, block->first_line}, layout->marks},
+                     .has_quotes = memchr(rest.bytes, CSV_QUOTE, rest.length)};
     parser_open(&parser.csv, layout->separator);
-    bool has_quotes = memchr(rest.bytes, CSV_QUOTE, rest.length), seeks_repeats = true;
-    size_t rows = 0;
-    for (uint32_t offset = 0; rest.length; offset++) {
-        const char *end = memchr(rest.bytes, layout->newline, rest.length);
-        Text line = {rest.bytes, (size_t)(end + 1 - rest.bytes)};
-        block->line_offset[rows] = offset;
-        parser.row.place.line = block->first_line + offset;
-        if (has_quotes && count_bytes(line, CSV_QUOTE) % 2) {
-            line.length = record_length(rest, layout->newline);
-            offset += (uint32_t)count_bytes(line, layout->newline) - 1;
-        }
-        rest = text_from(rest, line.length);
-        uint32_t record =
-            seeks_repeats ? recall_or_decode_row(&parser, line) : decode_row(&parser, line);
-        if (record == NONE)
-            continue;
-        block->order[rows++] = record;
-        block->repeats[record]++;
-        block->batch.row_count = rows;
-        if (rows == ROWS_ON_TRIAL)
-            seeks_repeats = rows - block->batch.record_count >= LEAST_REPEATS;
+    if (parser.has_quotes)
+        start_copying(&parser);
+    while (rest.length && !repeats_are_few(&block->batch))
+        rest = text_from(rest, recall_or_decode(&parser, rest));
+    for (size_t length; rest.length; rest = text_from(rest, length)) {
+        length = stretch_length(rest, layout->newline);
+        decode_records(&parser, (Text){rest.bytes, length});
     }
     csv_free(&parser.csv);
     block->batch.records = block->records.bytes;
@@ -213,9 +277,10 @@ void row_block_parse(RowBlock *block, const Reader *reader, const Scan *scan) {
 void row_block_free(RowBlock *block) {
     free(block->text.bytes);
     free(block->batch.scratch);
-    free(block->field_bytes.bytes);
-    free(block->records.bytes);
+    free(block->copies.bytes);
     free(block->fields);
+    free(block->records.bytes);
+    free(block->reordered);
     free(block->record_text);
     free(block->repeats);
     free(block->order);

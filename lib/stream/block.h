@@ -14,6 +14,7 @@ typedef struct {
     const Text *header; // the first file's names, in that file's order
     size_t *column_of;  // where each of this file's fields goes in that order
     DecimalMark *marks; // in that order
+    bool is_reordered;
     const HeaderNames *known;
 } Layout;
 
@@ -26,8 +27,9 @@ typedef struct {
     double fraction_read;
 
     Batch batch;
-    Buffer field_bytes, records;
-    Text *fields, *record_text;
+    Buffer copies, records;
+    Text *fields, *reordered, *record_text;
+    size_t field_capacity;
     uint32_t *repeats, *order, *line_offset;
     size_t line_capacity;
     uint32_t *joins;

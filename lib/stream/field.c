@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "stream/numerals.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -32,21 +31,13 @@ static bool is_among(Text field, const char *const *spellings) {
     return false;
 }
 
-bool field_is_missing(Text field) {
+bool is_spelt_missing(Text field) {
     static const char *const spellings[] = {"NA", "N/A", "#N/A", "<NA>", "NaN", "NULL", NULL};
-    return field.length == 0 || (field.length <= 4 && (unsigned char)(field.bytes[0] - '0') > 9 &&
-                                 is_among(field, spellings));
+    return field.length <= 4 && is_among(field, spellings);
 }
 
-bool field_try_number(const Row *row, size_t column, double *value, int *last_digit) {
+bool field_try_any_number(const Row *row, size_t column, double *value, int *last_digit) {
     Text field = row->fields[column];
-    int ignored;
-    last_digit = last_digit ? last_digit : &ignored;
-    if (field.length == 1 && (unsigned char)(field.bytes[0] - '0') <= 9) {
-        *value = field.bytes[0] - '0';
-        *last_digit = 0;
-        return true;
-    }
     DecimalMark decimal = row->marks[column];
     if (decimal.mark == '.' && parse_printed_number(field, '.', value, last_digit))
         return true;
@@ -59,13 +50,6 @@ bool field_try_number(const Row *row, size_t column, double *value, int *last_di
                        ? "a number that reads one way: its '.' may mark decimals or thousands"
                        : "a number that reads one way: its ',' may mark decimals or thousands");
     return parse_local_number(field, value, last_digit);
-}
-
-double field_number(const Row *row, size_t column) {
-    double value;
-    if (!field_try_number(row, column, &value, NULL) || isinf(value))
-        fail_field(row, column, "a finite number");
-    return value;
 }
 
 double field_weight(const Row *row, size_t column) {

@@ -64,8 +64,10 @@ static void begin_file(Reader *reader, const Dialect *dialect) {
                        .header = reader->dialect.names.items,
                        .column_of = match_columns(reader, &dialect->names, name),
                        .known = &reader->known};
-    for (size_t i = 0; i < layout->width; i++)
+    for (size_t i = 0; i < layout->width; i++) {
         layout->marks[layout->column_of[i]] = dialect->marks[i];
+        layout->is_reordered |= layout->column_of[i] != i;
+    }
 }
 
 Reader *reader_open(Source *first, const char *const *more, size_t more_count,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "stream/numerals.h"
 #include "stream/source.h"
@@ -12,7 +13,7 @@
 enum { MOST_COLUMNS = 1 << 16, MOST_FIELD_BYTES = 1 << 20 };
 
 // This many bytes can be read from the start of any field of a Row, however short it is.
-enum { FIELD_SLACK = 8 };
+enum { FIELD_SLACK = NUMBER_SLACK };
 
 typedef struct Reader Reader;
 

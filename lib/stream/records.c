@@ -36,7 +36,7 @@ static void *grow_field(void *field, size_t size) {
 }
 
 void parser_open(struct csv_parser *parser, char separator) {
-    csv_init(parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_init(parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(parser, (unsigned char)separator);
     csv_set_blk_size(parser, 32 << 10);
     csv_set_realloc_func(parser, grow_field);

@@ -14,5 +14,5 @@ size_t record_length(Text text, char newline);
 // The length of all the records that are complete.
 size_t whole_records_length(Text text, char newline);
 
-// A strict parser.
+// A strict parser, which reports every line ending, even that of an empty row.
 void parser_open(struct csv_parser *parser, char separator);

@@ -21,8 +21,7 @@ uint32_t groups_count(const Groups *groups) {
     return groups->levels[groups->depth - 1].ids.count;
 }
 
-uint32_t groups_add(Groups *groups, const LabelKey *keys) {
-    uint32_t group = groups->depth ? labels_add_key(&groups->levels[0].labels, keys[0]) : 0;
+uint32_t groups_refine(Groups *groups, uint32_t group, const LabelKey *keys) {
     for (size_t i = 1; i < groups->depth; i++) {
         GroupLevel *level = &groups->levels[i];
         uint32_t parent = group, label = labels_add_key(&level->labels, keys[i]);

@@ -1,5 +1,16 @@
 #include "summary/moments.h"
 
+static void settle(Precise *total) {
+    if (isfinite(total->high))
+        *total = exact_sum(total->high, total->low);
+}
+
+void moments_settle(Moments *moments) {
+    settle(&moments->weight);
+    settle(&moments->sum);
+    settle(&moments->squares);
+}
+
 // variance = (S2 - S1^2 / W) / (W - W / n), where n = W for counts, W^2 / sum(w^2) for relative
 // weights (Kish's effective size), and infinity for a distribution.
 Estimate moments_estimate(const Moments *moments, Weighting weighting, double squared_weights) {

@@ -6,7 +6,10 @@
 // How far a distribution's sum may be from 1: `hitting` leaves out a tail.
 static const double SUM_SLACK = 1e-6;
 
-enum { LOOKAHEAD = 12 };
+// Memory is fetched some records ahead, once there are more groups than the cache holds.
+enum { LOOKAHEAD = 12, CACHED_GROUPS = 1 << 10 };
+
+enum { RECORDS_BETWEEN_SETTLING = 1 << 20 };
 
 typedef enum { EVENT_MET, EVENT_CENSORED, EVENT_MISSING } Event;
 
@@ -20,9 +23,10 @@ typedef struct {
 typedef struct {
     Survey survey;
     size_t record_size, capacity;
-    bool fractional; // some weight is
-    Kind *settled;   // of each measure whose kind the preview left undecided
-    uint32_t *group; // of each record of a batch
+    size_t unsettled; // records added since the cells were settled
+    bool fractional;  // some weight is
+    Kind *settled;    // of each measure whose kind the preview left undecided
+    uint32_t *group;  // of each record of a batch
     size_t group_capacity;
     TallyEntry *kept; // a batch's values, if they are to be
     size_t kept_count, kept_capacity;
@@ -67,7 +71,7 @@ static void decode(void *context, const Row *row, void *decoded) {
             record->values[i] = decode_other(row, &roles->measures[i]);
     LabelKey *keys = record_keys(roles, record);
     for (size_t i = 0; i < roles->by.count; i++)
-        keys[i] = label_key(row->fields[roles->by.columns[i]]);
+        keys[i] = field_key(row, roles->by.columns[i]);
     double number;
     for (size_t i = 0; i < roles->text.count; i++)
         if (field_try_number(row, roles->text.columns[i], &number, NULL))
@@ -112,37 +116,42 @@ static void make_cells(Pass *pass) {
 }
 
 static void find_groups(Pass *pass, const Batch *batch) {
-    Survey *survey = &pass->survey;
-    RESERVE(pass->group, pass->group_capacity, batch->record_count);
-    for (size_t i = 0; i < batch->record_count; i++) {
-        if (survey->groups.depth && i + LOOKAHEAD < batch->record_count)
-            map_prefetch(&survey->groups.levels[0].labels.ids,
-                         record_keys(&survey->roles, record_at(pass, batch, i + LOOKAHEAD))->hash);
-        pass->group[i] =
-            groups_add(&survey->groups, record_keys(&survey->roles, record_at(pass, batch, i)));
+    Groups *groups = &pass->survey.groups;
+    size_t count = batch->record_count, size = pass->record_size;
+    RESERVE(pass->group, pass->group_capacity, count);
+    uint32_t *group = pass->group;
+    const char *keys = (const char *)record_keys(&pass->survey.roles, batch->records);
+    bool looks_ahead = groups_count(groups) > CACHED_GROUPS;
+    for (size_t i = 0; i < count; i++, keys += size) {
+        if (looks_ahead && i + LOOKAHEAD < count)
+            map_prefetch(&groups->levels[0].labels.ids,
+                         ((const LabelKey *)(keys + LOOKAHEAD * size))->hash);
+        group[i] = groups_add(groups, (const LabelKey *)keys);
     }
     make_cells(pass);
 }
 
-static inline __attribute__((always_inline)) void add_value(Pass *pass, size_t at, double value,
-                                                            Event event, double each, double rows) {
+// A table is plain if it has neither weights nor events.
+INLINED void add_value(Pass *pass, size_t at, double value, Event event, double each, double rows,
+                       bool is_plain) {
     Survey *survey = &pass->survey;
     Cell *cell = &survey->cells[at];
+    WeightedCell *weighted = !is_plain && survey->weighted ? &survey->weighted[at] : NULL;
     double weight = each * rows;
     if (isnan(value) || event == EVENT_MISSING) {
         cell->missing += weight;
-        if (survey->weighted)
-            survey->weighted[at].missing_rows += rows;
+        if (weighted)
+            weighted->missing_rows += rows;
         return;
     }
-    if (survey->weighted) {
-        survey->weighted[at].rows += rows;
-        survey->weighted[at].censored_rows += event == EVENT_CENSORED ? rows : 0;
-        survey->weighted[at].squared_weights += weight * each;
+    if (weighted) {
+        weighted->rows += rows;
+        weighted->censored_rows += event == EVENT_CENSORED ? rows : 0;
+        weighted->squared_weights += weight * each;
     }
-    if (weight == 0)
+    if (each == 0)
         return;
-    moments_add(&cell->moments, value, weight);
+    moments_add(&cell->moments, value, weight, is_plain);
     if (event == EVENT_CENSORED)
         cell->censored += weight;
     if (survey->values) {
@@ -152,27 +161,41 @@ static inline __attribute__((always_inline)) void add_value(Pass *pass, size_t a
     }
 }
 
-// fma() rounds once with the instruction or without, so the clones agree.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-__attribute__((target_clones("fma", "default")))
-#endif
-static void
-add_records(Pass *pass, const Batch *batch) {
+INLINED void add_records(Pass *pass, const Batch *batch, bool is_plain) {
     Survey *survey = &pass->survey;
-    size_t width = survey->roles.measure_count;
-    for (size_t i = 0; i < batch->record_count; i++) {
-        if (i + LOOKAHEAD < batch->record_count) {
+    size_t width = survey->roles.measure_count, count = batch->record_count;
+    bool looks_ahead = groups_count(&survey->groups) > CACHED_GROUPS;
+    for (size_t i = 0; i < count; i++) {
+        if (looks_ahead && i + LOOKAHEAD < count) {
             const Cell *coming = &survey->cells[pass->group[i + LOOKAHEAD] * width];
             __builtin_prefetch(coming);
             __builtin_prefetch(&coming->censored);
         }
         const Record *record = record_at(pass, batch, i);
-        pass->fractional |= record->weight != floor(record->weight);
-        for (size_t k = 0; k < width; k++)
-            add_value(pass, pass->group[i] * width + k, record->values[k] + 0.0,
-                      survey->roles.measures[k].censorable ? record->event : EVENT_MET,
-                      record->weight, batch->repeats[i]);
+        double each = is_plain ? 1 : record->weight, rows = batch->repeats[i];
+        if (!is_plain)
+            pass->fractional |= each != floor(each);
+        for (size_t k = 0, first = pass->group[i] * width; k < width; k++) {
+            bool has_event = !is_plain && survey->roles.measures[k].censorable;
+            add_value(pass, first + k, record->values[k], has_event ? record->event : EVENT_MET,
+                      each, rows, is_plain);
+        }
     }
+}
+
+// fma() rounds once with the instruction or without, so the clones agree.
+WIDEST_REGISTERS
+static void add_batch(Pass *pass, const Batch *batch) {
+    if (pass->survey.roles.weight == NO_COLUMN && pass->survey.roles.event == NO_COLUMN)
+        add_records(pass, batch, true);
+    else
+        add_records(pass, batch, false);
+}
+
+static void settle_cells(Pass *pass) {
+    for (size_t i = 0; i < pass->survey.cell_count; i++)
+        moments_settle(&pass->survey.cells[i].moments);
+    pass->unsettled = 0;
 }
 
 static void take(void *context, const Batch *batch) {
@@ -185,8 +208,12 @@ static void take(void *context, const Batch *batch) {
     if (pass->survey.values)
         RESERVE(pass->kept, pass->kept_capacity,
                 batch->record_count * pass->survey.roles.measure_count);
-    add_records(pass, batch);
+    add_batch(pass, batch);
     tally_add(pass->kept, pass->kept_count);
+    pass->unsettled += batch->record_count;
+    if (pass->unsettled >
+        RECORDS_BETWEEN_SETTLING + 16 * (size_t)groups_count(&pass->survey.groups))
+        settle_cells(pass);
 }
 
 static void list_numeric(Survey *survey, const Kind *settled) {
@@ -251,6 +278,7 @@ Survey survey_files(const char *const *paths, size_t count, const RoleOptions *o
     reader_scan(
         reader,
         &(Scan){.context = &pass, .record_size = pass.record_size, .decode = decode, .take = take});
+    settle_cells(&pass);
     list_numeric(&pass.survey, pass.settled);
     pass.survey.weighting = find_weighting(&pass.survey, pass.fractional);
     free(pass.settled);

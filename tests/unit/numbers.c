@@ -27,7 +27,40 @@ static void check_printing(double value) {
     CHECK(digits < 2 || strtod(shorter, NULL) != value);
 }
 
+// The quick way may decline a number, but must never differ from the general one. What follows the
+// text is made to look like more of it.
+static bool reads_plainly(const char *text, char point) {
+    char padded[128 + NUMBER_SLACK];
+    memset(padded, '7', sizeof padded);
+    Text field = {memcpy(padded, text, strlen(text)), strlen(text)};
+    double quick, general;
+    int quick_digit, general_digit;
+    if (!parse_plain_decimal(field, point, &quick, &quick_digit))
+        return false;
+    CHECK(parse_printed_number(field, point, &general, &general_digit));
+    CHECK(quick == general && !signbit(quick) == !signbit(general) && quick_digit == general_digit);
+    return true;
+}
+
+static void check_plain_decimals(void) {
+    Random random = random_stream(2, 0);
+    for (int i = 0; i < 200000; i++) {
+        char text[32] = {0};
+        size_t length = random_below(&random, 26);
+        for (size_t at = 0; at < length; at++)
+            text[at] = "00123456789"[random_below(&random, 11)];
+        for (int strays = i % 4; strays > 0; strays--)
+            text[random_below(&random, length / strays)] =
+                "....--,/:e \xb5"[random_below(&random, 12)];
+        reads_plainly(text, i % 5 ? '.' : ',');
+    }
+    const char *plain[] = {"7", "-0", "-.5", "12345678", "-1234.567", "-0.0032563388548358606"};
+    for (size_t i = 0; i < COUNT_OF(plain); i++)
+        CHECK(reads_plainly(plain[i], '.'));
+}
+
 static void check_parsing(const char *text) {
+    reads_plainly(text, '.');
     double read;
     CHECK(parse_number(text_of(text), &read));
     CHECK_CLOSE(read, strtod(text, NULL), 0);
@@ -90,6 +123,7 @@ static void check_spellings(void) {
 
 int main(void) {
     check_random_numbers();
+    check_plain_decimals();
     check_edges();
     check_spellings();
 }

@@ -1,5 +1,7 @@
 #include "world/table/counts.h"
 
+#include "base/error.h"
+#include "base/hints.h"
 #include "base/precise.h"
 
 enum { EXCESS, EXCESS_LOW, SQUARED_EXCESS, FIRST_FOLD, MOST_DEALT_SINGLY = 256 };
@@ -8,50 +10,28 @@ static size_t detail_width(const Counts *counts) {
     return counts->pools_rewards ? FIRST_FOLD + 2 * counts->folds : 0;
 }
 
-static uint32_t new_row(Counts *counts, const Step *step) {
-    Builder *builder = &counts->builder;
-    size_t row = builder->row_count, width = detail_width(counts);
-    builder->keeps_zeros = true;
-    builder_add(builder,
-                (Outcome){step->state, step->action, step->next, step->done, step->reward, 0});
+static void add_row(Counts *counts, Outcome outcome) {
+    size_t row = counts->builder.row_count, width = detail_width(counts);
+    builder_add(&counts->builder, outcome);
+    counts->builder.rows[row].weight = 0;
     if (width) {
         RESERVE(counts->details, counts->detail_capacity, (row + 1) * width);
         memset(counts->details + row * width, 0, width * sizeof(double));
     }
-    return (uint32_t)row;
 }
 
-static inline uint64_t key_of(const Counts *counts, const Step *step) {
-    uint64_t reward_bits = 0;
-    if (!counts->pools_rewards)
-        memcpy(&reward_bits, &step->reward, sizeof reward_bits);
-    return ((uint64_t)step->state << 32 | step->next) +
-           mix_bits(reward_bits + ((uint64_t)step->action << 1 | step->done));
+// The row that has this key, which is added with no weight if there is none.
+INLINED uint32_t row_of_key(Counts *counts, const Waiting *waiting) {
+    uint32_t fresh = (uint32_t)counts->builder.row_count;
+    uint32_t row = map_intern(&counts->index, waiting->key, fresh);
+    if (row == fresh)
+        add_row(counts, waiting->outcome);
+    return row;
 }
 
-void counts_expect(const Counts *counts, const Step *later, const Step *sooner) {
-    map_prefetch(&counts->index, key_of(counts, later));
-    uint32_t row = map_find(&counts->index, key_of(counts, sooner));
-    if (row == NONE)
-        return;
-    __builtin_prefetch(&counts->builder.rows[row]);
-    __builtin_prefetch(&counts->builder.rows[row].weight);
-    for (size_t i = 0; i < detail_width(counts) && (counts->folds || sooner->reward != 0); i += 8)
-        __builtin_prefetch(counts->details + row * detail_width(counts) + i);
-}
-
-uint32_t counts_row(Counts *counts, const Step *step) {
-    uint64_t key = key_of(counts, step);
-    for (;; key++) { // past other transitions whose keys collide
-        uint32_t row = map_intern(&counts->index, key, (uint32_t)counts->builder.row_count);
-        if (row == counts->builder.row_count)
-            return new_row(counts, step);
-        const Outcome *found = &counts->builder.rows[row];
-        if (found->state == step->state && found->action == step->action &&
-            found->next == step->next && found->done == step->done &&
-            (counts->pools_rewards || found->reward == step->reward))
-            return row;
-    }
+INLINED bool is_same(const Counts *counts, const Outcome *a, const Outcome *b) {
+    return a->state == b->state && a->action == b->action && a->next == b->next &&
+           a->done == b->done && (counts->pools_rewards || a->reward == b->reward);
 }
 
 // How many of `weight` transitions fall to one fold of `folds`: binomial, or normal if they are
@@ -85,22 +65,44 @@ static inline void deal(Counts *counts, double *entries, size_t stride, double w
     }
 }
 
-void counts_add(Counts *counts, uint32_t row, const Step *step, uint64_t lot) {
+INLINED void add_to_row(Counts *counts, uint32_t row, const Outcome *seen, uint64_t lot) {
     Outcome *outcome = &counts->builder.rows[row];
-    outcome->weight += step->weight;
-    if (step->reward != outcome->reward) {
+    outcome->weight += seen->weight;
+    if (seen->reward != outcome->reward) {
         double *details = counts->details + row * detail_width(counts);
-        Precise excess = exact_sum(step->reward, -outcome->reward);
-        details[SQUARED_EXCESS] += step->weight * excess.high * excess.high;
-        if (step->weight != 1)
-            excess = precise_multiply(excess, precise_of(step->weight));
+        Precise excess = exact_sum(seen->reward, -outcome->reward);
+        details[SQUARED_EXCESS] += seen->weight * excess.high * excess.high;
+        if (seen->weight != 1)
+            excess = precise_multiply(excess, precise_of(seen->weight));
         Precise sum = precise_add((Precise){details[EXCESS], details[EXCESS_LOW]}, excess);
         details[EXCESS] = sum.high;
         details[EXCESS_LOW] = sum.low;
     }
     if (counts->folds)
-        deal(counts, counts->details + row * detail_width(counts) + FIRST_FOLD, 2, step->weight,
-             step->reward, lot);
+        deal(counts, counts->details + row * detail_width(counts) + FIRST_FOLD, 2, seen->weight,
+             seen->reward, lot);
+}
+
+void counts_flush(Counts *counts) {
+    uint32_t rows[MOST_WAITING];
+    size_t count = counts->waiting_count, width = detail_width(counts);
+    for (size_t i = 0; i < count; i++) {
+        const Waiting *waiting = &counts->waiting[i];
+        size_t row = rows[i] = row_of_key(counts, waiting);
+        __builtin_prefetch(&counts->builder.rows[row]);
+        __builtin_prefetch(&counts->builder.rows[row].weight);
+        for (size_t k = 0; k < width && (counts->folds || waiting->outcome.reward != 0); k += 8)
+            __builtin_prefetch(counts->details + row * width + k);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Waiting *waiting = &counts->waiting[i];
+        while (RARELY(!is_same(counts, &counts->builder.rows[rows[i]], &waiting->outcome))) {
+            waiting->key++; // past another transition whose key is the same
+            rows[i] = row_of_key(counts, waiting);
+        }
+        add_to_row(counts, rows[i], &waiting->outcome, waiting->lot);
+    }
+    counts->waiting_count = 0;
 }
 
 static void extend_fold_starts(Counts *counts, size_t states) {

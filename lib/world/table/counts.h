@@ -3,7 +3,14 @@
 
 #include "base/random.h"
 #include "world/builder.h"
-#include "world/table/step.h"
+
+// A transition that waits to be added, while its memory is fetched.
+typedef struct {
+    Outcome outcome;
+    uint64_t lot, key;
+} Waiting;
+
+enum { MOST_WAITING = 64 };
 
 // Start one with its first two members set.
 typedef struct {
@@ -20,18 +27,29 @@ typedef struct {
     double *fold_starts; // [state * folds + fold]
     size_t fold_start_count, fold_start_capacity;
     Random dealer;
+
+    Waiting waiting[MOST_WAITING];
+    size_t waiting_count;
 } Counts;
 
-// Starts to fetch from memory what two coming steps will need.
-void counts_expect(const Counts *counts, const Step *later, const Step *sooner);
-
-// The builder's row for this transition, which is added with no weight if it is new.
-uint32_t counts_row(Counts *counts, const Step *step);
+// Adds the transitions that wait, so that `builder` holds them all.
+void counts_flush(Counts *counts);
 
 // `lot` decides the fold: transitions with the same lot share one. A weight above 1 stands for
 // several transitions, which are dealt one by one.
-void counts_add(Counts *counts, uint32_t row, const Step *step, uint64_t lot);
+static inline void counts_add(Counts *counts, Outcome outcome, uint64_t lot) {
+    uint64_t reward_bits = 0;
+    if (!counts->pools_rewards)
+        memcpy(&reward_bits, &outcome.reward, sizeof reward_bits);
+    uint64_t key = ((uint64_t)outcome.state << 32 | outcome.next) +
+                   mix_bits(reward_bits + ((uint64_t)outcome.action << 1 | outcome.done));
+    map_prefetch(&counts->index, key);
+    counts->waiting[counts->waiting_count++] = (Waiting){outcome, lot, key};
+    if (counts->waiting_count == MOST_WAITING)
+        counts_flush(counts);
+}
+
 void counts_add_start(Counts *counts, uint32_t state, double weight, uint64_t lot);
 
-// Uses `counts` up. `unknown` is as for builder_log_with.
+// Uses `counts` up, once flushed. `unknown` is as for builder_log_with.
 Model *counts_model(Counts *counts, const char *name, bool *unknown);

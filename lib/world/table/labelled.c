@@ -9,7 +9,6 @@ static void decode_labelled(void *context, const Row *row, void *record) {
     const Labelling *labelling = context;
     LabelledRow *labelled = record;
     step_decode(labelling->schema, labelling->missing, false, row, &labelled->step);
-    labelled->counted_as = NONE;
     Text *parts = labelled->parts;
     for (Role role = 0; role <= ROLE_NEXT_STATE; role++) {
         const ColumnSet *set = &labelling->schema->sets[role];

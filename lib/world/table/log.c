@@ -6,9 +6,6 @@
 // Long episodes are dealt into folds in blocks of this many steps.
 enum { BLOCK_STEPS = 64 };
 
-// Counts of more transitions than this outgrow the cache, and are fetched some rows ahead.
-enum { CACHED_ROWS = 1 << 10, LOOK_AHEAD = 8 };
-
 // What has been seen of a state.
 enum { LEFT = 1, ENTERED_UNDONE = 2, ENTERED_TRUNCATED = 4, BROKEN_AFTER = 8 };
 
@@ -16,7 +13,6 @@ typedef struct {
     Labelling labelling;
     Counts counts;
     Episodes episodes;
-    LabelledRow *row; // being followed, if it has its own next state
     uint8_t *seen;
     size_t seen_count, seen_capacity;
     uint32_t last_next;
@@ -31,29 +27,23 @@ static void cover_new_states(Log *log) {
         log->seen[log->seen_count++] = 0;
 }
 
-static uint32_t first_count(Log *log, Step step) {
-    if (step.lacks_next) {
-        step.next = labels_add(&log->counts.builder.states, text_of(""));
-        cover_new_states(log);
-    }
-    log->seen[step.state] |= LEFT;
-    log->seen[step.next] |=
-        (step.done ? 0 : ENTERED_UNDONE) | (step.truncated ? ENTERED_TRUNCATED : 0);
-    return counts_row(&log->counts, &step);
+static uint32_t unnamed_ending(Log *log) {
+    uint32_t state = labels_add(&log->counts.builder.states, text_of(""));
+    cover_new_states(log);
+    return state;
 }
 
 static void count_step(void *context, const Step *step, const Episode *episode) {
     Log *log = context;
     if (step->weight == 0)
         return;
-    uint32_t row = log->row ? log->row->counted_as : NONE;
-    if (row == NONE)
-        row = first_count(log, *step);
-    if (log->row)
-        log->row->counted_as = row;
+    uint32_t next = log->last_next = step->lacks_next ? unnamed_ending(log) : step->next;
+    if (step->truncated)
+        log->seen[next] |= ENTERED_TRUNCATED;
     uint64_t lot = (episode->number << 32) + episode->length / BLOCK_STEPS;
-    counts_add(&log->counts, row, step, lot);
-    log->last_next = step->next;
+    counts_add(&log->counts,
+               (Outcome){step->state, step->action, next, step->done, step->reward, step->weight},
+               lot);
     double starts = episode->length == 0 ? step->weight : 0;
     if (schema_has(log->labelling.schema, ROLE_START))
         starts = step->start;
@@ -71,22 +61,26 @@ static void take_log_rows(void *context, const Batch *batch) {
     cover_new_states(log);
     bool derives = !schema_has(log->labelling.schema, ROLE_NEXT_STATE);
     for (size_t row = 0; row < batch->row_count; row++) {
-        LabelledRow *labelled = labelled_row(&log->labelling, batch, row);
-        const Step *step = &labelled->step;
+        const Step *step = &labelled_row(&log->labelling, batch, row)->step;
         if (derives) {
             episodes_derive(&log->episodes, step, batch, row);
             continue;
         }
-        if (log->counts.builder.row_count > CACHED_ROWS && row + 2 * LOOK_AHEAD < batch->row_count)
-            counts_expect(&log->counts,
-                          &labelled_row(&log->labelling, batch, row + 2 * LOOK_AHEAD)->step,
-                          &labelled_row(&log->labelling, batch, row + LOOK_AHEAD)->step);
         if (step->next_may_be_missing && log->doubtful_state == NONE) {
             log->doubtful_state = step->next;
             log->doubtful_place = batch_place(batch, row);
         }
-        log->row = labelled;
         episodes_follow(&log->episodes, step, step->state, step->next, batch, row);
+    }
+}
+
+static void note_transitions(Log *log) {
+    counts_flush(&log->counts);
+    const Builder *builder = &log->counts.builder;
+    for (size_t i = 0; i < builder->row_count; i++) {
+        const Outcome *row = &builder->rows[i];
+        log->seen[row->state] |= LEFT;
+        log->seen[row->next] |= row->done ? 0 : ENTERED_UNDONE;
     }
 }
 
@@ -143,6 +137,7 @@ Model *log_read(const Schema *schema, const WorldOptions *options) {
                .doubtful_state = NONE};
     labelled_scan(&log.labelling, take_log_rows);
     episodes_free(&log.episodes);
+    note_transitions(&log);
     refuse_doubtful_state(&log);
     bool *unknown = find_unknown(&log);
     if (!schema_has(schema, ROLE_START) && is_unordered(&log, unknown))

@@ -128,6 +128,14 @@ static void align_next_state(Schema *schema) {
     }
 }
 
+static ColumnSet join_sets(const Schema *schema, Role first, Role last) {
+    ColumnSet joined = {0};
+    for (Role role = first; role <= last; role++)
+        for (size_t i = 0; i < schema->sets[role].count; i++)
+            add_column(&joined, schema->sets[role].columns[i]);
+    return joined;
+}
+
 Schema schema_find(Reader *reader, const char *map) {
     Schema schema = {.reader = reader};
     List settings = list_of_option("--map", map);
@@ -149,12 +157,16 @@ Schema schema_find(Reader *reader, const char *map) {
     align_next_state(&schema);
     for (Role role = 0; role < ROLES; role++)
         schema.column[role] = schema.sets[role].count ? schema.sets[role].columns[0] : NO_COLUMN;
+    schema.parts = join_sets(&schema, ROLE_STATE, ROLE_NEXT_STATE);
+    schema.ids = join_sets(&schema, ROLE_TRIAL, ROLE_EPISODE);
     return schema;
 }
 
 void schema_free(Schema *schema) {
     for (Role role = 0; role < ROLES; role++)
         free(schema->sets[role].columns);
+    free(schema->parts.columns);
+    free(schema->ids.columns);
 }
 
 static bool preview_holds(const Reader *reader, size_t column, Contents contents) {

@@ -23,6 +23,7 @@ typedef struct {
     Reader *reader;
     ColumnSet sets[ROLES]; // labels and ids may take several columns
     size_t column[ROLES];  // the first of each set, or NO_COLUMN
+    ColumnSet parts, ids;  // of state, action and next state together; of trial and episode
     bool mapped[ROLES];    // the user has spoken, perhaps to say that there is none
 } Schema;
 

@@ -1,5 +1,6 @@
 #include "world/table/step.h"
 
+#include "base/hints.h"
 #include "base/number.h"
 #include "base/random.h"
 #include "stream/field.h"
@@ -30,7 +31,8 @@ static double read_time(const Row *row, size_t column) {
     return time;
 }
 
-static inline uint64_t hash_ids(const Row *row, const ColumnSet *set, uint64_t hash) {
+static inline uint64_t hash_ids(const Row *row, const ColumnSet *set) {
+    uint64_t hash = 0;
     for (size_t i = 0; i < set->count; i++) {
         Text id = row->fields[set->columns[i]];
         if (!id.length)
@@ -73,6 +75,11 @@ static inline bool read_flag(const Row *row, size_t column, bool may_be_missing)
     return !(may_be_missing && field_is_missing(field)) && field_flag(row, column);
 }
 
+INLINED void decode_flags(const Schema *schema, const Row *row, bool may_be_missing, Step *step) {
+    step->done = read_flag(row, schema->column[ROLE_DONE], may_be_missing);
+    step->truncated = read_flag(row, schema->column[ROLE_TRUNCATED], may_be_missing) && !step->done;
+}
+
 static inline void decode_numbers(const Schema *schema, const Row *row, bool may_lack_reward,
                                   Step *step) {
     const size_t *column = schema->column;
@@ -94,33 +101,39 @@ static inline void decode_numbers(const Schema *schema, const Row *row, bool may
         step->weight = field_weight(row, column[ROLE_COUNT]);
     if (column[ROLE_STEP] != NO_COLUMN)
         step->time = read_time(row, column[ROLE_STEP]);
-    step->episode =
-        hash_ids(row, &schema->sets[ROLE_EPISODE], hash_ids(row, &schema->sets[ROLE_TRIAL], 0));
+    step->episode = hash_ids(row, &schema->ids);
+}
+
+// For a row in which a state or the action is empty, or spelt like NA. Returns whether its reward
+// may be missing too.
+static bool decode_gaps(const Schema *schema, MissingRule missing, bool has_vectors, const Row *row,
+                        Step *step) {
+    const ColumnSet *sets = schema->sets;
+    bool derives = !schema_has(schema, ROLE_NEXT_STATE);
+    bool takes_na = derives || has_vectors || missing == MISSING_GAP;
+    size_t no_action = missing_column(row, &sets[ROLE_ACTION], derives && missing != MISSING_LABEL);
+    step->lacks_action = no_action != NO_COLUMN;
+    step->lacks_state =
+        lacks_state(row, missing_column(row, &sets[ROLE_STATE], takes_na), missing, has_vectors);
+    if (step->lacks_action && !derives && !step->lacks_state)
+        fail_field(row, no_action, "an action");
+    decode_flags(schema, row, step->lacks_state || step->lacks_action, step);
+
+    size_t no_next = missing_column(row, &sets[ROLE_NEXT_STATE], takes_na);
+    step->lacks_next =
+        step->done ? no_next != NO_COLUMN : lacks_state(row, no_next, missing, has_vectors);
+    step->next_may_be_missing = !derives && !step->done && missing == MISSING_REFUSED &&
+                                field_is_missing(row->fields[schema->column[ROLE_NEXT_STATE]]);
+    return step->lacks_state || (step->lacks_next && !step->done);
 }
 
 void step_decode(const Schema *schema, MissingRule missing, bool has_vectors, const Row *row,
                  Step *step) {
-    const ColumnSet *sets = schema->sets;
-    bool derives = !schema_has(schema, ROLE_NEXT_STATE);
-    bool takes_na = derives || has_vectors || missing == MISSING_GAP;
     *step = (Step){.weight = 1};
-
-    size_t no_action = missing_column(row, &sets[ROLE_ACTION], derives && missing != MISSING_LABEL);
-    bool no_state =
-        lacks_state(row, missing_column(row, &sets[ROLE_STATE], takes_na), missing, has_vectors);
-    if (no_action != NO_COLUMN && !derives && !no_state)
-        fail_field(row, no_action, "an action");
-    bool is_no_move = no_state || no_action != NO_COLUMN;
-    bool done = read_flag(row, schema->column[ROLE_DONE], is_no_move);
-    size_t no_next = missing_column(row, &sets[ROLE_NEXT_STATE], takes_na);
-
-    step->done = done;
-    step->truncated = read_flag(row, schema->column[ROLE_TRUNCATED], is_no_move) && !done;
-    step->lacks_state = no_state;
-    step->lacks_action = no_action != NO_COLUMN;
-    step->lacks_next =
-        done ? no_next != NO_COLUMN : lacks_state(row, no_next, missing, has_vectors);
-    step->next_may_be_missing = !derives && !done && missing == MISSING_REFUSED &&
-                                field_is_missing(row->fields[schema->column[ROLE_NEXT_STATE]]);
-    decode_numbers(schema, row, derives || no_state || (step->lacks_next && !done), step);
+    bool may_lack_reward = !schema_has(schema, ROLE_NEXT_STATE);
+    if (RARELY(missing_column(row, &schema->parts, true) != NO_COLUMN))
+        may_lack_reward |= decode_gaps(schema, missing, has_vectors, row, step);
+    else
+        decode_flags(schema, row, false, step);
+    decode_numbers(schema, row, may_lack_reward, step);
 }

@@ -14,7 +14,6 @@ Samples *samples_read(const Schema *schema, const WorldOptions *options);
 // A row whose states and action are labels.
 typedef struct {
     Step step;
-    uint32_t counted_as; // a log's row in its counts, once that is known
     LabelKey keys[ROLE_NEXT_STATE + 1];
     Text parts[]; // of the roles that take several columns
 } LabelledRow;
