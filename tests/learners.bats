@@ -169,3 +169,10 @@ END
     refuses 2 "needs select=epsilon" explore lock --strategy sarsa:select=ucb,epsilon=0.3
     refuses 2 "needs initial" explore lock --strategy sarsa:select=optimistic,gamma=1
 }
+
+@test "rmax and e3 walk on to a reward that is far beyond the discount's horizon" {
+    for learner in rmax e3; do
+        run explore lock:size=60 --strategy $learner:gamma=0.5,known=1 --target 60 --emit trials
+        assert_equal "$(field reached)" 1
+    done
+}

@@ -66,6 +66,21 @@ Aim learner_exploiting(const Learner *learner, double epsilon) {
     };
 }
 
+// It loses 1 for each step outside the absorbing state, which is to be paid inside.
+Aim learner_exploring(const Learner *learner, double epsilon, double threshold) {
+    uint64_t horizon = learner_exploiting(learner, epsilon).horizon;
+    // Before any reward there is nothing to exploit and no Rmax to set T by: no way is too long.
+    if (!learner->criterion.horizon && !learner_rewarded(learner))
+        horizon = MAX(horizon, 8 * learner->experience.state_count);
+    return (Aim){.known = learner->known,
+                 .horizon = horizon,
+                 .gamma = 1,
+                 .exploring = true,
+                 .worst_pay = -1,
+                 .seeks_escape = true,
+                 .threshold = threshold};
+}
+
 // A known pair's new outcome or doubled count is taken up once the trial has grown by an eighth, so
 // estimates go on improving at the cost of O(log steps) plans.
 void learner_learn(void *agent, const Transition *transition) {

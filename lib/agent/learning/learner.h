@@ -43,6 +43,13 @@ double learner_reward_range(const Learner *learner);
 // The real rewards, with the least of them for each step in an unknown state.
 Aim learner_exploiting(const Learner *learner, double epsilon);
 
+// Escape from the known states as soon as may be, if the chance of that is above `threshold`.
+Aim learner_exploring(const Learner *learner, double epsilon, double threshold);
+
+static inline bool learner_rewarded(const Learner *learner) {
+    return learner->experience.least_reward < learner->experience.most_reward;
+}
+
 // For a Strategy. The final policy is the best on all that was seen, in known states or not.
 void learner_learn(void *agent, const Transition *transition);
 uint32_t learner_best_pair(void *agent, uint32_t state, double *value, double *seen);

@@ -61,22 +61,10 @@ static double epsilon(const E3 *e3) {
     return e3_epsilon(&e3->keys, learner_reward_range(&e3->learner));
 }
 
-// The exploring plan loses 1 for each step outside the absorbing state, which is to be paid inside.
 static Aim aim_of(const E3 *e3, Phase phase) {
-    Aim aim = learner_exploiting(&e3->learner, epsilon(e3));
-    if (phase == EXPLOIT)
-        return aim;
-    // Before any reward there is nothing to exploit and no Rmax to set T by: no way is too long.
-    const Experience *experience = &e3->learner.experience;
-    if (!e3->keys.criterion.horizon && experience->least_reward == experience->most_reward)
-        aim.horizon = MAX(aim.horizon, 8 * experience->state_count);
-    return (Aim){.known = aim.known,
-                 .horizon = aim.horizon,
-                 .gamma = 1,
-                 .exploring = true,
-                 .worst_pay = -1,
-                 .seeks_escape = true,
-                 .threshold = isnan(e3->keys.optimal) ? e3->keys.threshold : 0};
+    double threshold = isnan(e3->keys.optimal) ? e3->keys.threshold : 0;
+    return phase == EXPLOIT ? learner_exploiting(&e3->learner, epsilon(e3))
+                            : learner_exploring(&e3->learner, epsilon(e3), threshold);
 }
 
 static inline Advice consult(E3 *e3, Phase phase, uint32_t state) {

@@ -59,6 +59,9 @@ static void plan(Rmax *rmax, uint32_t state) {
     aim.horizon = criterion_horizon(learner->criterion, MAX(aim.unknown_pay, range), range / 10);
     aim.seeks_escape = true;
     aim.threshold = 0.05;
+    // Until there is a reward its one aim is escape, and a discount would only hide the long ways.
+    if (!learner_rewarded(learner) && aim.unknown_pay > 0)
+        aim = learner_exploring(learner, range / 10, aim.threshold);
     lookahead_plan(&rmax->plan, &learner->experience, state, &aim, learner->version);
     rmax->credit -= (int64_t)rmax->plan.work;
 }
