@@ -5,6 +5,8 @@
 
 #include <float.h>
 
+static const double NEGLIGIBLE_LOSS = 40; // exp(-40) is below the step of a random number
+
 typedef enum { EPSILON, BOLTZMANN, UCB, OPTIMISTIC } Selection;
 
 #define KEYS "select=epsilon,gamma=,alpha=,epsilon=,temperature=,bonus=,initial="
@@ -32,6 +34,7 @@ typedef struct {
     const uint32_t *first_pair;
     StateValue *states;
     double *q, *tries; // per pair, and valid once its state is met
+    double *doubt;     // 1/√tries, for ucb alone
     uint32_t *met, met_count;
     double *score; // per action of one state
     double initial, least_reward, most_reward;
@@ -68,12 +71,14 @@ static void *configure(Spec spec, const Setting *setting) {
 }
 
 static void *create(const void *configured, const Setting *setting) {
+    const Keys *keys = configured;
     const Model *shape = setting->shape;
     Temporal agent = {
-        .keys = *(const Keys *)configured,
+        .keys = *keys,
         .first_pair = shape->first_pair,
         .q = NEW(double, shape->pair_count),
         .tries = NEW(double, shape->pair_count),
+        .doubt = NEW(double, keys->selection == UCB ? shape->pair_count : 0),
         .states = NEW(StateValue, shape->state_count),
         .met = NEW(uint32_t, shape->state_count),
         .score = NEW(double, shape->actions.count + 1),
@@ -85,6 +90,7 @@ static void destroy(void *context) {
     Temporal *agent = context;
     free(agent->q);
     free(agent->tries);
+    free(agent->doubt);
     free(agent->states);
     free(agent->met);
     free(agent->score);
@@ -143,20 +149,19 @@ static inline uint32_t greedy(Top top, const double *score, uint32_t count, Rand
 // has 1/√N(s) of the best one's chance, whatever the scale of rewards.
 __attribute__((noinline)) static uint32_t boltzmann(Temporal *agent, StateValue *state,
                                                     const double *q, uint32_t count) {
-    double best = state->top.score, worst = best, sum = 0;
+    double best = state->top.score, worst = best;
     for (uint32_t i = 0; i < count; i++)
         worst = MIN(worst, q[i]);
     double temperature = agent->keys.temperature;
     state->visits++;
     if (isnan(temperature))
         temperature = MAX(2 * (best - worst) / log(state->visits), DBL_MIN);
-    for (uint32_t i = 0; i < count; i++)
-        agent->score[i] = sum += q[i] == best ? 1 : exp((q[i] - best) / temperature);
-    double drawn = random_unit(&agent->random) * sum;
-    uint32_t action = 0;
-    for (uint32_t i = 0; i + 1 < count; i++)
-        action += agent->score[i] <= drawn;
-    return action;
+    for (;;) { // by rejection, which seldom has to weigh many actions
+        uint32_t action = (uint32_t)random_below(&agent->random, count);
+        double loss = (best - q[action]) / temperature;
+        if (!(loss > 0) || (loss < NEGLIGIBLE_LOSS && random_unit(&agent->random) < exp(-loss)))
+            return action;
+    }
 }
 
 // The highest Q(s,a) + c √(ln N(s) / N(s,a)). By default c is 10 times the range of rewards seen.
@@ -166,9 +171,11 @@ __attribute__((noinline)) static uint32_t ucb(Temporal *agent, uint32_t first, u
     if (isnan(bonus))
         bonus = range > 0 ? 10 * range : 1;
     bonus *= sqrt(log(visits));
+    const double *q = agent->q + first, *tries = agent->tries + first,
+                 *doubt = agent->doubt + first;
     for (uint32_t i = 0; i < count; i++) {
-        double tries = agent->tries[first + i];
-        agent->score[i] = tries > 0 ? agent->q[first + i] + bonus / sqrt(tries) : INFINITY;
+        double choices[] = {INFINITY, q[i] + bonus * doubt[i]}; // a branch would be mispredicted
+        agent->score[i] = choices[tries[i] > 0];
     }
     return greedy(find_top(agent->score, count), agent->score, count, &agent->random);
 }
@@ -235,6 +242,8 @@ INLINED void update(Temporal *agent, const Transition *step, bool on_policy) {
         keep_optimistic(agent, step);
     uint32_t pair = agent->first_pair[step->from.label] + step->choice->index;
     double tries = ++agent->tries[pair], alpha = agent->keys.alpha, target = step->reward;
+    if (agent->keys.selection == UCB)
+        agent->doubt[pair] = 1 / sqrt(tries);
     if (isnan(alpha))
         alpha = 3 / sqrt(100 + tries);
     if (!step->done)
