@@ -67,19 +67,11 @@ static uint32_t *distances_to(uint32_t node, Graph backwards) {
 
 // Only a cover has to tell one component from another.
 static void rank_components(Goals *goals, Graph graph) {
-    uint32_t states = goals->world.model->state_count, count = 0;
+    uint32_t states = goals->world.model->state_count;
     Components components = components_of(graph);
-    goals->by_rank = NEW(uint32_t, states);
     for (uint32_t state = 0; state < states; state++)
-        if (goals->rank[state] == 0)
-            goals->by_rank[count++] = state;
-    for (uint32_t i = graph.count; i-- > 0;) {
-        uint32_t state = components.members[i];
-        if (state < states && goals->rank[state] > 0) {
+        if (goals->rank[state] > 0)
             goals->rank[state] = components.count - components.of[state];
-            goals->by_rank[count++] = state;
-        }
-    }
     goals->closed = NEW(bool, components.count);
     memset(goals->closed, true, components.count);
     for (uint32_t state = 0; state < states; state++)
@@ -186,7 +178,9 @@ Goals goals_of(Limits limits, World world, const Starts *starts, const Policy *p
     if (has_goal || !(limits.steps || limits.episode_steps)) {
         if (world.model)
             survey(&goals);
-        goals.scope = scope_from(&goals, 0, starts->count);
+        uint32_t *scratch = NEW(uint32_t, world.model ? world.model->state_count : 0);
+        goals.scope = scope_from(&goals, 0, starts->count, scratch);
+        free(scratch);
         if (starts->each) // only what no start can meet is a mistake
             goals.scope.states.impossible = goals.scope.pairs.impossible = false;
         check_scope(&goals);
@@ -201,7 +195,6 @@ void goals_free(Goals *goals) {
     free(goals->target);
     free(goals->distance);
     free(goals->rank);
-    free(goals->by_rank);
     free(goals->component);
     free(goals->closed);
     scope_free(&goals->scope);

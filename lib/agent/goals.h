@@ -44,7 +44,6 @@ typedef struct {
     uint32_t *rank;
     uint32_t *component; // strong, within an episode
     bool *closed;        // by component: no step leaves it
-    uint32_t *by_rank;   // the states, in rising order of it
 
     Scope scope; // from all the starts, unless each trial has its own
 
@@ -57,8 +56,9 @@ Goals goals_of(Limits limits, World world, const Starts *starts, const Policy *p
                bool settles);
 void goals_free(Goals *goals);
 
-// From `count` of the starts, beginning with `first`.
-Scope scope_from(const Goals *goals, size_t first, size_t count);
+// From `count` of the starts, beginning with `first`. `scratch` holds a 0 for each state, and is
+// left so.
+Scope scope_from(const Goals *goals, size_t first, size_t count, uint32_t *scratch);
 void scope_free(Scope *scope);
 
 // Whether two of the starts are sure to have the same scope.

@@ -209,7 +209,8 @@ static void take_stamp(const Runner *runner, Lane *lane) {
     lane->stamp = 1;
 }
 
-static void take_start(const Goals *goals, Lane *lane) {
+static void take_start(const Runner *runner, Lane *lane) {
+    const Goals *goals = &runner->course->goals;
     const Limits *limits = &goals->limits;
     size_t last = lane->start;
     lane->start = (lane->trial - 1) % goals->starts->count;
@@ -218,14 +219,15 @@ static void take_start(const Goals *goals, Lane *lane) {
         return;
     if (lane->owns_scope)
         scope_free(&lane->scope);
-    lane->scope = scope_from(goals, lane->start, 1);
+    lane->scope = scope_from(goals, lane->start, 1, runner->scope_scratch);
     lane->owns_scope = true;
 }
 
-static void set_goals(const Goals *goals, Lane *lane) {
+static void set_goals(const Runner *runner, Lane *lane) {
+    const Goals *goals = &runner->course->goals;
     const Limits *limits = &goals->limits;
     if (goals->starts->each)
-        take_start(goals, lane);
+        take_start(runner, lane);
     lane->states_wanted = limits->cover ? lane->scope.states.count : NONE;
     lane->pairs_wanted = limits->cover_pairs ? lane->scope.pairs.count : NONE;
     lane->states_checked = lane->pairs_checked = 0;
@@ -245,7 +247,7 @@ bool lane_begin(Runner *runner, Lane *lane) {
     lane->total = 0;
     lane->sprinted = false;
     lane->choice = (Choice){.vector = lane->choice.vector};
-    set_goals(&course->goals, lane);
+    set_goals(runner, lane);
     if (course->strategy->reset)
         course->strategy->reset(runner->agents[lane->slot], random);
     begin_episode(runner, lane);

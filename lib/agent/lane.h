@@ -59,6 +59,7 @@ struct Runner {
     bool needs_heading; // the next step recorded is the first of its episode or harvest
     size_t step_room, vector_width; // of a harvest, and of each step in it
     Census *census;
+    uint32_t *scope_scratch;
 
     bool may_sprint, all_laid;
     int64_t sprint_credit; // steps that sprints have taken, less what they cost

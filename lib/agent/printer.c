@@ -183,6 +183,13 @@ static char *copy_move(char *out, const Printer *printer, const Harvest *harvest
     return copy_number(out, step->reward);
 }
 
+// In a large world each row would wait for its labels. Here the waits overlap.
+static void fetch_states(const Fields *states, const Harvest *harvest) {
+    for (size_t i = 0; i < harvest->step_count; i++)
+        __builtin_prefetch(states->text.bytes + states->first[harvest->steps[i].next]);
+    __asm__ volatile(""); // or gcc sees a function without effect
+}
+
 static void put_transitions(const Printer *printer, const char *const *phases,
                             const Harvest *harvest, Buffer *rows) {
     const Fields outcomes = printer->outcomes;
@@ -191,6 +198,8 @@ static void put_transitions(const Printer *printer, const char *const *phases,
                   numbers * NUMBER_ROOM + PHASE_ROOM;
     const Heading *headings = harvest->headings;
     const Step *steps = harvest->steps;
+    if (!outcomes.first && !printer->state_width)
+        fetch_states(&printer->states, harvest);
     for (size_t i = 0, count = harvest->step_count; i < count;) {
         char heading[HEADING_ROOM] = {0};
         size_t heading_length = format_heading(*headings++, heading);

@@ -6,7 +6,6 @@
 
 enum {
     FINITE_LANES = 12,
-    CACHED_OUTCOMES = 1 << 15,
     LANE_BYTES = 256 << 20, // of cells, over all threads; a huge world gets fewer lanes
     LABEL_BYTES = 8,        // guesses at a field's length, to size a harvest
     NUMBER_BYTES = 20,
@@ -73,8 +72,7 @@ Runner *runner_open(const Course *course, Meter *meter, size_t width) {
     runner->chooser = course->chooser;
     runner->kind = experiment->kind;
     runner->gamma = isnan(experiment->gamma) ? 1 : experiment->gamma;
-    runner->staged =
-        !simulator && width > 1 && experiment->world.model->outcome_count > CACHED_OUTCOMES;
+    runner->staged = !simulator && width > 1 && !terrain_fits_cache(&course->terrain);
     runner->detailed = runner->staged || runner->kind != EMIT_TRIALS || runner->gamma != 1 ||
                        experiment->limits.cover_pairs || (simulator && runner->chooser != BY_LANES);
     runner->may_sprint = (runner->chooser == BY_CHANCE || runner->chooser == BY_SMALL_DECK) &&
@@ -83,6 +81,8 @@ Runner *runner_open(const Course *course, Meter *meter, size_t width) {
     size_harvest(runner);
     if (runner->kind == EMIT_COUNTS)
         runner->census = census_open(experiment->world.model);
+    if (experiment->starts->each)
+        runner->scope_scratch = NEW(uint32_t, course->shape.state_count);
     if (simulator)
         runner->simulation = lanes_open(simulator, width);
     for (uint32_t slot = 0; slot < width; slot++)
@@ -107,6 +107,7 @@ void runner_close(Runner *runner) {
         lanes_close(runner->simulation);
     if (runner->census)
         census_close(runner->census);
+    free(runner->scope_scratch);
     free(runner);
 }
 

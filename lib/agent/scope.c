@@ -1,24 +1,49 @@
 // What a trial can reach from its starts, and whether one walk can see all of it.
 #include "agent/goals.h"
 
+// A state that the search has met.
+typedef struct {
+    uint32_t state, rank;
+    uint32_t first_tried; // where the flags of its pairs begin
+    uint32_t queued; // 1 + the last layer of the policy that it was queued for; 0 if never entered
+    bool ended_in;   // an episode can end by entering it
+} Met;
+
+// Its cost follows what it meets, since every trial may need one of its own.
 typedef struct {
     const Goals *goals;
     const Model *model;
-    bool *ended_in; // by state: an episode can end by entering it
-    bool *entered;  // by state: the walk can be in it, and go on
-    bool *tried;    // by pair
-    size_t *queued; // by state: 1 + the last layer of the policy that it was queued for
-    uint32_t *queue;
-    size_t queue_length;
+    uint32_t *number; // by state: 1 + its place in `met`, or 0
+    Met *met;
+    bool *tried;
+    uint32_t *queue; // of states
+    size_t met_count, tried_count, queue_length;
+    size_t met_capacity, tried_capacity, queue_capacity;
     bool ending;
 } Search;
 
+// Valid until the next call.
+static Met *meet(Search *search, uint32_t state) {
+    if (!search->number[state]) {
+        size_t actions = model_action_count(search->model, state);
+        RESERVE(search->tried, search->tried_capacity, search->tried_count + actions + 1);
+        memset(search->tried + search->tried_count, false, actions);
+        RESERVE(search->met, search->met_capacity, search->met_count + 1);
+        search->met[search->met_count] = (Met){.state = state, .first_tried = search->tried_count};
+        search->tried_count += actions;
+        search->number[state] = ++search->met_count;
+    }
+    return &search->met[search->number[state] - 1];
+}
+
 static void enter(Search *search, uint32_t state, size_t layer) {
-    search->entered[state] = true;
+    Met *met = meet(search, state);
+    if (met->queued == layer + 1)
+        return;
+    met->queued = layer + 1;
     search->ending |= model_action_count(search->model, state) == 0;
-    if (search->queued[state] != layer + 1)
-        search->queue[search->queue_length++] = state;
-    search->queued[state] = layer + 1;
+    RESERVE(search->queue, search->queue_capacity, search->queue_length + 1);
+    search->queue[search->queue_length++] = state;
 }
 
 static void leave(Search *search, uint32_t state, uint64_t depth) {
@@ -27,13 +52,15 @@ static void leave(Search *search, uint32_t state, uint64_t depth) {
     const double *weight =
         policy ? policy->weight + policy_layer(policy, depth) * model->pair_count : NULL;
     bool last_step = depth + 1 == search->goals->limits.episode_steps;
-    for (uint32_t pair = model->first_pair[state]; pair < model->first_pair[state + 1]; pair++) {
+    uint32_t flag = meet(search, state)->first_tried;
+    for (uint32_t pair = model->first_pair[state]; pair < model->first_pair[state + 1];
+         pair++, flag++) {
         if (weight && weight[pair] == 0)
             continue;
-        search->tried[pair] = true;
+        search->tried[flag] = true;
         for (uint32_t i = model->first_outcome[pair]; i < model->first_outcome[pair + 1]; i++)
             if (model->done[i] || last_step)
-                search->ending = search->ended_in[model->next[i]] = true;
+                search->ending = meet(search, model->next[i])->ended_in = true;
             else
                 enter(search, model->next[i], policy ? policy_layer(policy, depth + 1) : 0);
     }
@@ -41,17 +68,15 @@ static void leave(Search *search, uint32_t state, uint64_t depth) {
 
 // Breadth first, since both the policy and the end of an episode may depend on the step.
 static void search_from(Search *search, const uint32_t *starts, size_t count) {
-    uint32_t *level = NEW(uint32_t, search->model->state_count);
     for (size_t i = 0; i < count; i++)
         enter(search, starts[i], 0);
     for (uint64_t depth = 0; search->queue_length; depth++) {
-        size_t length = search->queue_length;
-        memcpy(level, search->queue, length * sizeof *level);
-        search->queue_length = 0;
-        for (size_t i = 0; i < length; i++)
-            leave(search, level[i], depth);
+        size_t level = search->queue_length;
+        for (size_t i = 0; i < level; i++)
+            leave(search, search->queue[i], depth);
+        search->queue_length -= level;
+        memmove(search->queue, search->queue + level, search->queue_length * sizeof *search->queue);
     }
-    free(level);
 }
 
 static void add_item(Checklist *list, uint32_t id, uint32_t rank) {
@@ -74,24 +99,23 @@ static uint32_t next_rank(const Search *search, uint32_t pair, uint32_t rank, bo
 
 // One walk can see every state only if each component leads straight to the next. To try every
 // pair, it also needs each component to have no more than one pair that is sure to leave it.
-static void list_entered(const Search *search, Scope *scope) {
+static void list_met(const Search *search, Scope *scope) {
     const Model *model = search->model;
     uint32_t rank = 0, onward = NONE, sure_exits = 0;
     bool seen_from_afar = false;
-    for (uint32_t i = 0; i < model->state_count; i++) {
-        uint32_t state = search->goals->by_rank[i], own_rank = search->goals->rank[state];
-        if (!search->entered[state])
-            continue;
-        if (own_rank != rank) {
-            scope->states.impossible |= rank > 0 && onward != own_rank;
-            rank = own_rank, onward = NONE, sure_exits = 0;
+    RESIZE(scope->states.items, search->met_count);
+    RESIZE(scope->pairs.items, search->tried_count);
+    for (const Met *met = search->met; met < search->met + search->met_count; met++) {
+        if (met->rank != rank) {
+            scope->states.impossible |= rank > 0 && onward != met->rank;
+            rank = met->rank, onward = NONE, sure_exits = 0;
         }
-        seen_from_afar |= rank > 0 && search->ended_in[state];
-        add_item(&scope->states, state, rank);
-        for (uint32_t pair = model->first_pair[state]; pair < model->first_pair[state + 1];
-             pair++) {
-            if (!search->tried[pair])
+        seen_from_afar |= rank > 0 && met->ended_in;
+        add_item(&scope->states, met->state, rank);
+        for (uint32_t action = 0; action < model_action_count(model, met->state); action++) {
+            if (!search->tried[met->first_tried + action])
                 continue;
+            uint32_t pair = model->first_pair[met->state] + action;
             add_item(&scope->pairs, pair, rank);
             bool stays;
             uint32_t next = next_rank(search, pair, rank, &stays);
@@ -104,31 +128,27 @@ static void list_entered(const Search *search, Scope *scope) {
     scope->states.impossible &= !seen_from_afar;
 }
 
-static Scope scope_in_model(const Goals *goals, const uint32_t *starts, size_t count) {
-    const Model *model = goals->world.model;
-    Search search = {.goals = goals,
-                     .model = model,
-                     .ended_in = NEW(bool, model->state_count),
-                     .entered = NEW(bool, model->state_count),
-                     .tried = NEW(bool, model->pair_count),
-                     .queued = NEW(size_t, model->state_count),
-                     .queue = NEW(uint32_t, model->state_count)};
+static int compare_ranks(const void *left, const void *right) {
+    uint32_t a = ((const Met *)left)->rank, b = ((const Met *)right)->rank;
+    return (a > b) - (a < b);
+}
+
+static Scope scope_in_model(const Goals *goals, const uint32_t *starts, size_t count,
+                            uint32_t *scratch) {
+    Search search = {.goals = goals, .model = goals->world.model, .number = scratch};
     search_from(&search, starts, count);
     Scope scope = {.ending = search.ending};
-    for (uint32_t state = 0; goals->target && state < model->state_count; state++)
-        scope.target |= goals->target[state] && (search.entered[state] || search.ended_in[state]);
-    if (goals->limits.cover || goals->limits.cover_pairs) {
-        RESIZE(scope.states.items, model->state_count);
-        RESIZE(scope.pairs.items, model->pair_count);
-        for (uint32_t state = 0; state < model->state_count; state++)
-            if (search.ended_in[state] && !search.entered[state])
-                add_item(&scope.states, state, 0);
-        list_entered(&search, &scope);
+    for (Met *met = search.met; met < search.met + search.met_count; met++) {
+        scope.target |= goals->target && goals->target[met->state];
+        met->rank = met->queued ? goals->rank[met->state] : 0;
+        scratch[met->state] = 0;
     }
-    free(search.ended_in);
-    free(search.entered);
+    if (search.met && (goals->limits.cover || goals->limits.cover_pairs)) {
+        qsort(search.met, search.met_count, sizeof(Met), compare_ranks);
+        list_met(&search, &scope);
+    }
+    free(search.met);
     free(search.tried);
-    free(search.queued);
     free(search.queue);
     return scope;
 }
@@ -150,8 +170,8 @@ static Scope scope_in_simulator(const Goals *goals, size_t first, size_t count) 
     return scope;
 }
 
-Scope scope_from(const Goals *goals, size_t first, size_t count) {
-    return goals->world.model ? scope_in_model(goals, goals->starts->states + first, count)
+Scope scope_from(const Goals *goals, size_t first, size_t count, uint32_t *scratch) {
+    return goals->world.model ? scope_in_model(goals, goals->starts->states + first, count, scratch)
                               : scope_in_simulator(goals, first, count);
 }
 

@@ -38,6 +38,10 @@ enum { UNLAID, BEING_LAID, LAID };
 Terrain terrain_new(const Goals *goals, bool blind);
 void terrain_free(Terrain *terrain);
 
+static inline bool terrain_fits_cache(const Terrain *terrain) {
+    return terrain->model->outcome_count * sizeof(Edge) <= 1 << 20;
+}
+
 void terrain_lay(const Terrain *terrain, uint32_t state);
 
 // Call it before leaving a state for the first time, on any thread.

@@ -9,7 +9,8 @@ enum {
     LEAST_BATCHES = 32,     // so that no thread is left long with the last one
     MOST_BATCH_ROWS = 8192, // of trials or visits
     HELD_BYTES = 32 << 20,  // of a batch's transitions, while earlier batches are still running
-    LONG_TRIAL = 1 << 18,   // steps
+    MANY_VECTORS = 1 << 18, // rows that fill as much
+    MANY_LABELS = 1 << 21,
     SMALL_CHUNK = 16 << 10, // too few bytes to compress on their own
 };
 
@@ -133,7 +134,7 @@ static void work_stretch(void *context, void *job) {
     pack_harvest(context, job);
 }
 
-// A relay suits trials of any length, so long as a step costs much less than its row.
+// A relay suits steps that cost much less than their rows, and trials too long for a batch to hold.
 static bool suits_relay(const Schedule *schedule) {
     const Course *course = schedule->course;
     const Simulator *simulator = course->setting.simulator;
@@ -141,10 +142,12 @@ static bool suits_relay(const Schedule *schedule) {
         return false;
     if (schedule->meter.trial_count == 1)
         return true;
+    const Limits *limits = &course->goals.limits;
+    uint64_t steps = limits->steps ? limits->steps : limits->episodes;
     if (!simulator)
-        return !course->strategy->learn;
-    return !simulator->processes && course->strategy->choose_lanes &&
-           course->goals.limits.steps >= LONG_TRIAL;
+        return (!course->strategy->learn && terrain_fits_cache(&course->terrain)) ||
+               steps >= MANY_LABELS;
+    return !simulator->processes && course->strategy->choose_lanes && steps >= MANY_VECTORS;
 }
 
 static void size_batches(Schedule *schedule) {
