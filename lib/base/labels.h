@@ -7,6 +7,7 @@
 
 typedef struct {
     uint32_t count;
+    uint32_t numbered, first_number; // so many labels count up from that, and are not in `ids`
     Map ids;
     Buffer bytes;
     size_t *ends, capacity;
@@ -56,6 +57,9 @@ static inline uint32_t labels_add(Labels *labels, Text text) {
 }
 
 uint32_t labels_add_integer(Labels *labels, int64_t number);
+
+// The labels `first`, `first` + 1 and so on, made far faster than by adding each. More may follow.
+Labels labels_numbered(uint32_t first, size_t count);
 
 // For nearest_hint. It borrows from `labels`.
 Nearest labels_nearest(const Labels *labels, Text typed);

@@ -37,6 +37,17 @@ void builder_add_start(Builder *builder, uint32_t state, double weight);
 Model *builder_model(Builder *builder, const char *name); // each pair sums to 1, or all to 100
 Model *builder_log(Builder *builder, const char *name);   // the weights are counts
 
+// As builder_model, for a world that can make any state's rows, and so need not hold them all.
+// `add_rows` runs on any thread. It calls builder_add on `rows` at most `most_rows` times, and must
+// itself set `done` on a row that enters an ending. `builder` has the labels and a start.
+typedef struct {
+    void (*add_rows)(void *context, uint32_t state, Builder *rows);
+    void *context;
+    size_t most_rows;
+} Generator;
+
+Model *builder_generate(Builder *builder, Generator generator, const char *name);
+
 // For a log that knows more. `unknown` flags the states without rows that are not endings, and
 // becomes the model's. `outcome_of_row` gets each row's outcome. Without starts, there are none.
 Model *builder_log_with(Builder *builder, const char *name, bool *unknown,

@@ -22,10 +22,8 @@ Maze maze_of_thesis(void) {
 }
 
 static Maze walled_square(uint32_t size) {
-    Maze maze = {size, size, NEW(uint8_t, size * size), .goal = size * size - 1};
-    for (uint32_t cell = 0; cell < size * size; cell++)
-        labels_add_integer(&maze.labels, cell + 1);
-    return maze;
+    return (Maze){size, size, NEW(uint8_t, size * size),
+                  .labels = labels_numbered(1, (size_t)size * size), .goal = size * size - 1};
 }
 
 static bool is_border(const Maze *maze, uint32_t cell, Side side) {
@@ -69,25 +67,34 @@ void maze_free(Maze *maze) {
     labels_free(&maze->labels);
 }
 
-Model *maze_model(Maze maze, double slip, const char *name) {
-    static const char *const actions[SIDES] = {"up", "down", "right", "left"};
-    uint32_t cells = maze.width * maze.height;
-    Builder builder = {.states = maze.labels};
-    RESERVE(builder.rows, builder.row_capacity, (size_t)cells * SIDES * 3);
-    for (Side side = 0; side < SIDES; side++)
-        labels_add(&builder.actions, text_of(actions[side]));
-    for (uint32_t cell = 0; cell < cells; cell++) {
-        for (Side action = 0; action < SIDES; action++) {
-            for (Side way = 0; way < SIDES; way++) {
-                uint32_t next =
-                    maze_has_wall(&maze, cell, way) ? cell : maze_beyond(&maze, cell, way);
-                double chance = way == action ? 1 - slip : way == (action ^ 1) ? 0 : slip / 2;
-                builder_add(&builder,
-                            (Outcome){cell, action, next, false, next == maze.goal, chance});
-            }
+typedef struct {
+    Maze maze;
+    double slip;
+} Slippery;
+
+static void add_moves(void *context, uint32_t cell, Builder *rows) {
+    const Maze *maze = &((const Slippery *)context)->maze;
+    double slip = ((const Slippery *)context)->slip;
+    uint32_t next[SIDES];
+    for (Side way = 0; way < SIDES; way++)
+        next[way] = maze_has_wall(maze, cell, way) ? cell : maze_beyond(maze, cell, way);
+    for (Side action = 0; action < SIDES; action++) {
+        for (Side way = 0; way < SIDES; way++) {
+            double chance = way == action ? 1 - slip : way == (action ^ 1) ? 0 : slip / 2;
+            builder_add(rows,
+                        (Outcome){cell, action, next[way], false, next[way] == maze->goal, chance});
         }
     }
+}
+
+Model *maze_model(Maze maze, double slip, const char *name) {
+    static const char *const actions[SIDES] = {"up", "down", "right", "left"};
+    Builder builder = {.states = maze.labels};
+    for (Side side = 0; side < SIDES; side++)
+        labels_add(&builder.actions, text_of(actions[side]));
     builder_add_start(&builder, maze.start, 1);
+    Generator moves = {add_moves, &(Slippery){maze, slip}, (size_t)SIDES * (SIDES - 1)};
+    Model *model = builder_generate(&builder, moves, name);
     free(maze.open);
-    return builder_model(&builder, name);
+    return model;
 }
