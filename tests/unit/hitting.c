@@ -200,7 +200,7 @@ static Points two_state_law(const double *success, uint32_t actions, uint32_t st
 static void test_two_states(uint64_t seed) {
     Random random = random_stream(seed, 1);
     uint32_t actions = 1 + random_below(&random, seed % 10 ? 8 : 300);
-    double success[300];
+    double success[300] = {0};
     for (uint32_t i = 0; i < actions; i++)
         success[i] = seed % 2 ? (double)random_below(&random, 5) / 4
                               : pow(10, -15 * pow(random_unit(&random), 4));
