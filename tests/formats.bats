@@ -21,34 +21,45 @@ is_chain() {
     assert_line --index 1 --regexp '^a,a,0,0,30'
 }
 
-@test "an absorbing row may be absent, zero, NA or a self-loop" {
+@test "an ending's row may be absent, zero or NA" {
     is_chain state,a,b,c a,75,25,0 b,0,50,50 c,0,0,0
-    is_chain state,a,b,c a,75,25,0 b,0,50,50 c,0,0,100
     is_chain state,a,b,c a,.75,.25,0 b,0,.5,.5 c,NaN,NaN,NaN
-    is_chain state,a,b,c a,3,1,0 b,0,2,2 c,0,0,9
+}
+
+@test "a row that stays put is a loop, as in a table and through a checker's files" {
+    rows state,a,b,c a,0,50,50 b,0,100,0 c,100,0,0 >matrix.csv
+    rows state,next_state,probability a,b,0.5 a,c,0.5 b,b,1 c,a,1 >table.csv
+    assert_equal "$(world matrix.csv)" "$(world table.csv)"
+    assert_equal "$(world matrix.csv --emit prism | world)" "$(world table.csv)"
+    run -0 hitting matrix.csv --from b --target b --revisit --emit summary
+    assert_equal "$(field mean)" 1
+    run -0 hitting matrix.csv --cover --emit summary
+    assert_close "$(field hit)" 0.5
 }
 
 @test "rows may be labelled in any order, numbered or bare" {
     is_chain rating,a,b,c b,0,0.5,0.5 a,0.75,0.25,0
-    is_chain a,b,c 0.75,0.25,0 0,0.5,0.5 0,0,1
+    is_chain a,b,c 0.75,0.25,0 0,0.5,0.5 0,0,0
     is_chain From,A,B,C, a,0.75,0.25,0, b,0,0.5,0.5,
-    is_chain 0,1,2 0.75,0.25,0 0,0.5,0.5 0,0,1
+    is_chain 0,1,2 0.75,0.25,0 0,0.5,0.5 0,0,0
     is_chain 1,2,3 3,1,0 0,1,1 0,0,0
     is_chain grade,1,2,3 1,3,1,0 2,0,1,1
-    is_chain '"","V1","V2","V3"' '"1",0.75,0.25,0' '"2",0,0.5,0.5' '"3",0,0,1'
-    is_chain ,a,b,c 0,0.75,0.25,0 1,0,0.5,0.5 2,0,0,1
-    is_chain 0.75,0.25,0 0,0.5,0.5 0,0,1
+    is_chain '"","V1","V2","V3"' '"1",0.75,0.25,0' '"2",0,0.5,0.5' '"3",0,0,0'
+    is_chain ,a,b,c 0,0.75,0.25,0 1,0,0.5,0.5 2,0,0,0
+    is_chain 0.75,0.25,0 0,0.5,0.5 0,0,0
 }
 
 @test "a matrix as it is printed: a title, decimal commas, dashes and margins" {
     is_chain 'One-year transitions' '' 'From/To;a;b;c' 'a;75,0;25,0;-' 'b;;50,0;50,0'
     is_chain state,a,b,c,All a,3,1,0,4 b,0,2,2,4 All,3,3,2,8
-    is_chain '"a" "b" "c"' '"a" 0.75 0.25 0' '"b" 0 0.5 0.5' '"c" 0 0 1'
+    is_chain '"a" "b" "c"' '"a" 0.75 0.25 0' '"b" 0 0.5 0.5' '"c" 0 0 0'
 }
 
 @test "a matrix starts in its first state that leads anywhere" {
     run -0 world <(rows 1,0,0 0.5,0,0.5 0,0,1)
-    assert_line --index 1 2,1,0,1,0.5,1
+    assert_line --index 2 2,1,0,0,0.5,1
+    run -0 world <(rows 0.5,0.5,0 0.5,0,0.5 0,0,1)
+    assert_line --index 1 1,1,0,0,0.5,1
 }
 
 @test "a cross-table may have a state that nothing enters" {
@@ -66,6 +77,7 @@ is_chain() {
     refuses 1 ":2: column 'b'" world <(rows ,a,b a,1.5,-0.5 b,0.5,0.5)
     refuses 1 "numbered differently" world <(rows ,1,2 0,0.5,0.5 1,0.5,0.5)
     refuses 1 "rename" world <(rows ,none,some,all none,5,5,1 some,1,1,7)
+    refuses 1 ":4: column 'b': found 0," world <(rows ,a,b a,5,5 b,1,1 Total,6,0)
     refuses 1 "columns sum to 1" world <(rows ,a,b a,0.9,0.5 b,0.1,0.5)
 }
 
@@ -125,6 +137,16 @@ expected_table() {
         'state 1 [0, 9] init' '//[x=1]' 'action 0 [0, 9]' '0 : 1' >m.drn
     run -0 world m.drn --from 'at home' --quiet
     assert_output "$(rows state,next_state,reward,done,probability,start 0,0,3,0,1,1 1,0,0,0,1,0)"
+}
+
+@test "a checker's lines may come in any order" {
+    prism_files
+    for file in m.tra m.trew; do
+        { head -n 1 $file && tail -n +2 $file | tac; } >reversed && mv reversed $file
+    done
+    rows '4 3' '3 0' '1e0 1.5' '1 0.5' >m.srew
+    run -0 world m.tra
+    assert_output "$(expected_table)"
 }
 
 @test "a model that only stays where it is can be read" {

@@ -1,99 +1,33 @@
-// A model as PRISM and Storm read one. They have no endings, so an ending becomes a node that stays
-// where it is, and so does a copy of any other state that a `done` row enters.
-#include "world/format/checker.h"
+// A model written for PRISM or Storm.
+#include "base/error.h"
 #include "world/format/export.h"
+#include "world/format/formats.h"
+#include "world/format/nodes.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 typedef struct {
+    Nodes nodes;
     const Model *model;
     Checker checker;
     const bool *target;
-    const char *comment;  // what begins one
-    bool plain_actions;   // every action's label is an identifier
-    uint32_t *first_node; // of each state; a second is its copy
-    uint32_t *state_of;
-    uint32_t node_count;
-    size_t choice_count, transition_count, reward_count;
+    const char *comment; // what begins one
+    bool plain_actions;  // every action's label is an identifier
 } Layout;
 
-// Walks through the transitions of one node, merging the outcomes that enter the same node.
-typedef struct {
-    const Layout *layout;
-    uint32_t pair, first_pair, end_pair, outcome;
-    bool at_copy, rests;
-    Transition row;
-} Cursor;
+enum { SET_INIT, SET_DEADLOCK, SET_DONE, SET_UNKNOWN, SET_TARGET, SETS };
+static const char *const SET_NAMES[SETS] = {"init", "deadlock", "done", "unknown", "target"};
 
-static const char *const SET_NAMES[] = {"init", "deadlock", "done", "unknown", "target"};
-
-static bool is_copy(const Layout *layout, uint32_t node) {
-    return node != layout->first_node[layout->state_of[node]];
-}
-
-static bool rests(const Layout *layout, uint32_t node) {
-    return is_copy(layout, node) || !model_action_count(layout->model, layout->state_of[node]);
-}
-
-static bool in_set(const Layout *layout, uint32_t node, size_t set) {
-    const Model *model = layout->model;
-    uint32_t state = layout->state_of[node];
-    bool unknown = model->unknown[state] && !is_copy(layout, node);
-    const bool member[] = {model->start[state] > 0 && !is_copy(layout, node), false,
-                           rests(layout, node) && !unknown, unknown,
-                           layout->target && layout->target[state]};
-    return member[set];
-}
-
-static Cursor cursor_at(const Layout *layout, uint32_t node) {
-    const uint32_t *first = &layout->model->first_pair[layout->state_of[node]];
-    bool resting = rests(layout, node);
-    return (Cursor){layout,
-                    first[0],
-                    first[0],
-                    first[!resting],
-                    layout->model->first_outcome[first[0]],
-                    false,
-                    resting,
-                    {node, 0, node, NONE, 1, 0}};
-}
-
-static bool cursor_next(Cursor *cursor) {
-    const Model *model = cursor->layout->model;
-    if (cursor->rests) {
-        cursor->rests = false;
-        return true;
-    }
-    while (cursor->pair < cursor->end_pair) {
-        uint32_t next = model->next[cursor->outcome], at = cursor->outcome, merged = 0;
-        const uint32_t *node = &cursor->layout->first_node[next];
-        Transition row = {cursor->row.node,
-                          cursor->pair - cursor->first_pair,
-                          node[0] + cursor->at_copy,
-                          model->pair_action[cursor->pair],
-                          0,
-                          0};
-        uint32_t end = model->first_outcome[cursor->pair + 1];
-        for (; at < end && model->next[at] == next; at++) {
-            if ((model->done[at] && node[1] - node[0] > 1) != cursor->at_copy)
-                continue;
-            row.probability += model->probability[at];
-            double share = merged++ ? model->probability[at] / row.probability : 1;
-            row.reward += share * (model->reward[at] - row.reward);
-        }
-        if (cursor->at_copy) {
-            cursor->outcome = at;
-            cursor->pair += at == end;
-        }
-        cursor->at_copy = !cursor->at_copy;
-        if (merged) {
-            cursor->row = row;
-            return true;
-        }
-    }
-    return false;
+// A bit for each set that holds the node.
+static unsigned sets_of(const Layout *layout, uint32_t node) {
+    uint32_t state = layout->nodes.state[node];
+    bool itself = !node_is_copy(&layout->nodes, node);
+    bool unknown = itself && layout->model->unknown[state];
+    return (itself && layout->model->start[state] > 0) << SET_INIT |
+           (node_rests(&layout->nodes, node) && !unknown) << SET_DONE | unknown << SET_UNKNOWN |
+           (layout->target && layout->target[state]) << SET_TARGET;
 }
 
 static bool is_identifier(Text text) {
@@ -103,30 +37,7 @@ static bool is_identifier(Text text) {
     return text.length && isalpha((unsigned char)text.bytes[0]);
 }
 
-static void lay_out(Layout *layout) {
-    const Model *model = layout->model;
-    uint32_t *first = layout->first_node = NEW(uint32_t, model->state_count + 1);
-    for (uint32_t i = 0; i < model->outcome_count; i++)
-        first[model->next[i] + 1] |= model->done[i] && (model_action_count(model, model->next[i]) ||
-                                                        model->unknown[model->next[i]]);
-    layout->state_of = NEW(uint32_t, 2 * (size_t)model->state_count);
-    for (uint32_t state = 0; state < model->state_count; state++) {
-        first[state + 1] += first[state] + 1;
-        while (layout->node_count < first[state + 1])
-            layout->state_of[layout->node_count++] = state;
-    }
-    for (uint32_t node = 0; node < layout->node_count; node++) {
-        Cursor cursor = cursor_at(layout, node);
-        for (; cursor_next(&cursor); layout->transition_count++)
-            layout->reward_count += cursor.row.reward != 0;
-        layout->choice_count += cursor.row.choice + 1;
-    }
-    layout->plain_actions = true;
-    for (uint32_t action = 0; action < model->actions.count; action++)
-        layout->plain_actions &= is_identifier(labels_text(&model->actions, action));
-}
-
-// For short text without any of the user's.
+// For headings, which are short and hold none of the user's text.
 static void PRINTF_LIKE(2) print(Buffer *out, const char *format, ...) {
     enum { ROOM = 256 };
     va_list arguments;
@@ -135,13 +46,22 @@ static void PRINTF_LIKE(2) print(Buffer *out, const char *format, ...) {
     va_end(arguments);
 }
 
-static void print_number(Buffer *out, double value, const char *after) {
+static inline void print_string(Buffer *out, const char *string) {
+    buffer_append(out, text_of(string));
+}
+
+static inline void print_index(Buffer *out, const char *before, uint32_t index) {
+    print_string(out, before);
+    out->length += format_integer(index, buffer_room(out, NUMBER_ROOM));
+}
+
+static inline void print_number(Buffer *out, const char *before, double value) {
+    print_string(out, before);
     out->length += format_number(value, buffer_room(out, NUMBER_ROOM));
-    buffer_append(out, text_of(after));
 }
 
 static void print_name(Buffer *out, Text name) {
-    print(out, " is \"");
+    print_string(out, " is \"");
     for (size_t i = 0; i < name.length; i++) {
         unsigned char byte = name.bytes[i];
         if (byte <= ' ' || byte == '%' || byte == '"' || byte >= 0x7F)
@@ -149,30 +69,30 @@ static void print_name(Buffer *out, Text name) {
         else
             buffer_append(out, (Text){name.bytes + i, 1});
     }
-    print(out, "\"");
+    print_string(out, "\"");
 }
 
 static void print_action(Buffer *out, const Layout *layout, uint32_t action) {
+    print_string(out, " ");
     if (layout->plain_actions)
         buffer_append(out, labels_text(&layout->model->actions, action));
     else
-        print(out, "a%u", action);
+        print_index(out, "a", action);
 }
 
 static void print_node_name(void *context, size_t node, Buffer *out) {
     const Layout *layout = context;
-    uint32_t state = layout->state_of[node];
-    print(out, "%s state %zu", layout->comment, node);
+    uint32_t state = layout->nodes.state[node];
+    print_string(out, layout->comment);
+    print_index(out, " state ", node);
     print_name(out, labels_text(&layout->model->states, state));
-    if (in_set(layout, node, 0) && layout->model->start[state] != 1) {
-        print(out, " starting ");
-        print_number(out, layout->model->start[state], "");
-    }
-    print(out, "\n");
+    if (sets_of(layout, node) >> SET_INIT & 1 && layout->model->start[state] != 1)
+        print_number(out, " starting ", layout->model->start[state]);
+    print_string(out, "\n");
 }
 
 static void write_names(Writer *writer, Layout *layout) {
-    writer_each(writer, layout->node_count, print_node_name, layout);
+    writer_each(writer, layout->nodes.count, print_node_name, layout);
     for (uint32_t action = 0; !layout->plain_actions && action < layout->model->actions.count;
          action++) {
         Buffer *out = writer_row(writer);
@@ -182,133 +102,139 @@ static void write_names(Writer *writer, Layout *layout) {
     }
 }
 
-static void print_ends(Buffer *out, const Layout *layout, Transition row) {
-    print_number(out, row.node, " ");
+static inline void print_ends(Buffer *out, const Layout *layout, const Move *move) {
+    print_index(out, "", move->node);
     if (layout->model->actions.count)
-        print_number(out, row.choice, " ");
-    print_number(out, row.next, " ");
+        print_index(out, " ", move->choice);
+    print_index(out, " ", move->next);
 }
 
 static void print_transitions(void *context, size_t node, Buffer *out) {
     const Layout *layout = context;
-    for (Cursor cursor = cursor_at(layout, node); cursor_next(&cursor);) {
-        bool named = layout->model->actions.count && cursor.row.action != NONE;
-        print_ends(out, layout, cursor.row);
-        print_number(out, MIN(cursor.row.probability, 1), named ? " " : "");
-        if (named)
-            print_action(out, layout, cursor.row.action);
-        buffer_append(out, text_of("\n"));
+    for (Move move = moves_from(&layout->nodes, node); next_move(&layout->nodes, &move);) {
+        print_ends(out, layout, &move);
+        print_number(out, " ", move.probability);
+        if (move.action != NONE)
+            print_action(out, layout, move.action);
+        print_string(out, "\n");
     }
 }
 
 static void print_rewards(void *context, size_t node, Buffer *out) {
     const Layout *layout = context;
-    for (Cursor cursor = cursor_at(layout, node); cursor_next(&cursor);) {
+    for (Move move = moves_from(&layout->nodes, node); next_move(&layout->nodes, &move);) {
         // Storm cannot read an empty file.
-        if (cursor.row.reward != 0 || (layout->checker == CHECKER_STORM && node == 0)) {
-            print_ends(out, layout, cursor.row);
-            print_number(out, cursor.row.reward, "\n");
+        if (move.reward != 0 || (layout->checker == CHECKER_STORM && node == 0)) {
+            print_ends(out, layout, &move);
+            print_number(out, " ", move.reward);
+            print_string(out, "\n");
         }
     }
 }
 
 static void write_sizes(Writer *writer, const Layout *layout, size_t lines) {
     Buffer *out = writer_row(writer);
-    print(out, "%u ", layout->node_count);
+    print(out, "%u ", layout->nodes.count);
     if (layout->model->actions.count)
-        print(out, "%zu ", layout->choice_count);
+        print(out, "%zu ", layout->nodes.choice_count);
     print(out, "%zu\n", lines);
 }
 
 static void write_transitions(Writer *writer, Layout *layout) {
     if (layout->checker == CHECKER_PRISM)
-        write_sizes(writer, layout, layout->transition_count);
+        write_sizes(writer, layout, layout->nodes.move_count);
     else
         print(writer_row(writer), layout->model->actions.count ? "mdp\n" : "dtmc\n");
-    writer_each(writer, layout->node_count, print_transitions, layout);
+    writer_each(writer, layout->nodes.count, print_transitions, layout);
 }
 
 static void write_rewards(Writer *writer, Layout *layout) {
     if (layout->checker == CHECKER_PRISM)
-        write_sizes(writer, layout, layout->reward_count);
-    writer_each(writer, layout->node_count, print_rewards, layout);
+        write_sizes(writer, layout, layout->nodes.reward_count);
+    writer_each(writer, layout->nodes.count, print_rewards, layout);
 }
 
 // There are none, but an older file of that name would be taken for this model's.
 static void write_state_rewards(Writer *writer, Layout *layout) {
-    print(writer_row(writer), "%u 0\n", layout->checker == CHECKER_PRISM ? layout->node_count : 0);
+    print(writer_row(writer), "%u 0\n", layout->checker == CHECKER_PRISM ? layout->nodes.count : 0);
 }
 
-static void print_sets(Buffer *out, const Layout *layout, uint32_t node) {
-    for (size_t set = 0; set < COUNT_OF(SET_NAMES); set++) {
-        if (in_set(layout, node, set) && layout->checker == CHECKER_PRISM)
-            print(out, " %zu", set);
-        else if (in_set(layout, node, set))
-            print(out, " %s", SET_NAMES[set]);
+static void print_sets(Buffer *out, const Layout *layout, unsigned sets) {
+    for (; sets; sets &= sets - 1) {
+        print_string(out, " ");
+        if (layout->checker == CHECKER_PRISM)
+            print_index(out, "", __builtin_ctz(sets));
+        else
+            print_string(out, SET_NAMES[__builtin_ctz(sets)]);
     }
 }
 
 static void print_labels(void *context, size_t node, Buffer *out) {
     const Layout *layout = context;
-    size_t line_start = out->length;
-    print_number(out, (double)node, layout->checker == CHECKER_PRISM ? ":" : "");
-    size_t sets_start = out->length;
-    print_sets(out, layout, node);
-    if (out->length == sets_start)
-        out->length = line_start;
-    else
-        print(out, "\n");
+    unsigned sets = sets_of(layout, node);
+    if (!sets)
+        return;
+    print_index(out, "", node);
+    print_string(out, layout->checker == CHECKER_PRISM ? ":" : "");
+    print_sets(out, layout, sets);
+    print_string(out, "\n");
 }
 
 static void write_labels(Writer *writer, Layout *layout) {
     Buffer *out = writer_row(writer);
     bool prism = layout->checker == CHECKER_PRISM;
     print(out, "%s", prism ? "" : "#DECLARATION\n");
-    for (size_t set = 0; set < COUNT_OF(SET_NAMES) - !layout->target; set++) {
+    for (size_t set = 0; set < (layout->target ? SETS : SET_TARGET); set++) {
         if (prism)
             print(out, "%s%zu=\"%s\"", set ? " " : "", set, SET_NAMES[set]);
         else
             print(out, "%s%s", set ? " " : "", SET_NAMES[set]);
     }
     print(out, prism ? "\n" : "\n#END\n");
-    writer_each(writer, layout->node_count, print_labels, layout);
+    writer_each(writer, layout->nodes.count, print_labels, layout);
 }
 
-// This format has rewards for actions alone, so each gets its expected one.
+// Of the choice that `first` begins. Equal rewards give exactly that reward.
+static double expected_reward(const Nodes *nodes, Move first) {
+    double reward = first.reward;
+    for (Move move = first; next_move(nodes, &move) && move.choice == first.choice;)
+        reward += move.probability * (move.reward - first.reward);
+    return reward;
+}
+
+// This format has rewards for actions alone.
 static void print_drn_state(void *context, size_t node, Buffer *out) {
     const Layout *layout = context;
-    print(out, "state %zu [0]", node);
-    print_sets(out, layout, node);
+    print_index(out, "state ", node);
+    print_string(out, " [0]");
+    print_sets(out, layout, sets_of(layout, node));
     uint32_t choice = NONE;
-    for (Cursor cursor = cursor_at(layout, node); cursor_next(&cursor);) {
-        if (cursor.row.choice != choice) {
-            choice = cursor.row.choice;
-            double reward = cursor.row.reward;
-            for (Cursor rest = cursor; cursor_next(&rest) && rest.row.choice == choice;)
-                reward += rest.row.probability * (rest.row.reward - cursor.row.reward);
-            print(out, "\n\taction ");
-            if (layout->model->actions.count && cursor.row.action != NONE)
-                print_action(out, layout, cursor.row.action);
+    for (Move move = moves_from(&layout->nodes, node); next_move(&layout->nodes, &move);) {
+        if (move.choice != choice) {
+            choice = move.choice;
+            print_string(out, "\n\taction");
+            if (move.action != NONE)
+                print_action(out, layout, move.action);
             else
-                print(out, "__NOLABEL__");
-            print(out, " [");
-            print_number(out, reward, "]");
+                print_string(out, " __NOLABEL__");
+            print_number(out, " [", expected_reward(&layout->nodes, move));
+            print_string(out, "]");
         }
-        buffer_append(out, text_of("\n\t\t"));
-        print_number(out, cursor.row.next, " : ");
-        print_number(out, MIN(cursor.row.probability, 1), "");
+        print_index(out, "\n\t\t", move.next);
+        print_number(out, " : ", move.probability);
     }
-    print(out, "\n");
+    print_string(out, "\n");
 }
 
 static void write_drn(Writer *writer, Layout *layout) {
     print(writer_row(writer),
           "@type: %s\n@parameters\n\n@reward_models\nreward\n@nr_states\n%u\n@nr_choices\n%zu\n"
           "@model\n",
-          layout->model->actions.count ? "MDP" : "DTMC", layout->node_count, layout->choice_count);
+          layout->model->actions.count ? "MDP" : "DTMC", layout->nodes.count,
+          layout->nodes.choice_count);
     layout->comment = "//";
     write_names(writer, layout);
-    writer_each(writer, layout->node_count, print_drn_state, layout);
+    writer_each(writer, layout->nodes.count, print_drn_state, layout);
 }
 
 static void write_pexp(Writer *writer, Layout *layout) {
@@ -348,15 +274,15 @@ static void write_files(Writer *writer, const char *stem, Layout *layout) {
 void export_for_checker(Writer *writer, const char *path, const Model *model, Checker checker,
                         const bool *target) {
     model_start(model);
-    Layout layout = {model, checker, target, .comment = "#"};
-    lay_out(&layout);
+    Layout layout = {nodes_of(model), model, checker, target, "#", .plain_actions = true};
+    for (uint32_t action = 0; action < model->actions.count; action++)
+        layout.plain_actions &= is_identifier(labels_text(&model->actions, action));
     writer_keep_layout(writer);
-    char *stem = path ? explicit_stem(path) : NULL;
+    char *stem = path ? path_stem(path, text_of(".tra")) : NULL;
     if (stem)
         write_files(writer, stem, &layout);
     else
         (checker == CHECKER_PRISM ? write_pexp : write_drn)(writer, &layout);
     free(stem);
-    free(layout.first_node);
-    free(layout.state_of);
+    nodes_free(&layout.nodes);
 }

@@ -2,6 +2,7 @@
 #include "world/maze.h"
 
 #include "stream/reader.h"
+#include "world/format/formats.h"
 
 enum { MOST_DRAWING_BYTES = 256 << 20 };
 
@@ -132,3 +133,10 @@ Maze maze_read(Source *source) {
              MOST_DRAWING_BYTES >> 20);
     return maze_of_drawing(text, source_name(source));
 }
+
+static Model *read_drawing(Source *source, const char *path) {
+    (void)path;
+    return maze_model(maze_read(source), USUAL_SLIP, source_name(source));
+}
+
+const Format drawing_format = {".maze", maze_recognises, read_drawing};

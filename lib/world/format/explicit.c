@@ -1,8 +1,8 @@
 // Explicit model files: PRISM's and Storm's .tra with the files beside it, and PRISM's .pexp, which
 // holds them all as sections. PRISM begins each with its sizes, and Storm does not.
-#include "world/format/checker.h"
-
 #include "base/number.h"
+#include "world/format/draft.h"
+#include "world/format/formats.h"
 
 #include <ctype.h>
 #include <glob.h>
@@ -37,7 +37,7 @@ static Text next_filled_line(Text *text) {
     return line;
 }
 
-bool explicit_recognises(Source *source) {
+static bool recognises(Source *source) {
     Text ahead = source_peek(source, AHEAD_BYTES);
     Text first = next_filled_line(&ahead), second = next_filled_line(&ahead);
     bool sizes = true;
@@ -52,87 +52,69 @@ bool explicit_recognises(Source *source) {
 
 static void read_sizes(Explicit *file) {
     Draft *draft = &file->draft;
-    size_t words = count_words(draft->line, NULL);
+    Lines *lines = &draft->lines, before = *lines;
+    size_t words = count_words(lines->rest, NULL);
     if (file->part == TRANSITIONS)
         draft->has_choices = words == 3;
     if (words != 2U + (draft->has_choices && file->part != STATE_REWARDS))
-        draft_fail(draft, draft->line, "the numbers of states, of an MDP's choices, and of lines");
-    Text word = text_word(&draft->line);
-    uint32_t nodes = draft_index(draft, word, "the number of states");
+        lines_fail(lines, lines->rest, "the numbers of states, of an MDP's choices, and of lines");
+    uint32_t nodes = lines_take_index(lines, INT32_MAX, "the number of states");
     if (file->part != TRANSITIONS && nodes != draft->declared_nodes)
-        draft_fail(draft, word, "as many states as the transitions have");
+        lines_fail(lines, lines_word(&before), "as many states as the transitions have");
     draft->declared_nodes = nodes;
-    while ((word = text_word(&draft->line)).length)
-        file->promised = draft_index(draft, word, "a count");
+    while (lines->rest.length)
+        file->promised = lines_take_index(lines, INT32_MAX, "a count");
 }
 
-static Transition read_ends(Draft *draft) {
-    Transition row = {.node = draft_node(draft, text_word(&draft->line))};
+static inline Outcome read_ends(Draft *draft) {
+    Outcome row = {.state = draft_take_node(draft)};
     if (draft->has_choices)
-        row.choice = draft_index(draft, text_word(&draft->line), "the number of a choice");
-    row.next = draft_node(draft, text_word(&draft->line));
+        row.action = lines_take_index(&draft->lines, INT32_MAX, "the number of a choice");
+    row.next = draft_take_node(draft);
     return row;
 }
 
 static void read_transition(Draft *draft) {
-    Transition row = read_ends(draft);
-    row.probability = draft_probability(draft, text_word(&draft->line));
-    Text action = text_word(&draft->line);
-    if (action.length && !draft->has_choices && !isalpha((unsigned char)action.bytes[0]) &&
-        action.bytes[0] != '_')
-        draft_fail(draft, action, "the end of the line, since a DTMC has no choices");
-    row.action = action.length ? labels_add(&draft->action_words, action) : NONE;
-    draft_end_line(draft);
+    Outcome row = read_ends(draft);
+    row.weight = draft_take_probability(draft);
+    Text action = lines_word(&draft->lines);
+    if (action.length && draft->has_choices)
+        draft_add_word(draft, row.state, row.action, action);
+    else if (action.length && !isalpha((unsigned char)action.bytes[0]) && action.bytes[0] != '_')
+        lines_fail(&draft->lines, action, "the end of the line, since a DTMC has no choices");
+    lines_take_end(&draft->lines);
     draft_add(draft, row);
-}
-
-static size_t first_row_from(const Draft *draft, Transition least) {
-    size_t low = 0, high = draft->row_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_transitions(&draft->rows[middle], &least) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 // A state's reward is paid on every step that leaves it.
 static void read_reward(Draft *draft, bool of_state) {
-    Text line = draft->line;
-    Transition key = of_state ? (Transition){.node = draft_node(draft, text_word(&draft->line))}
-                              : read_ends(draft);
-    double reward = draft_number(draft, text_word(&draft->line), "a reward");
-    draft_end_line(draft);
-    size_t first = first_row_from(draft, key), at = first;
-    for (; at < draft->row_count; at++) {
-        if (of_state ? draft->rows[at].node != key.node
-                     : compare_transitions(&draft->rows[at], &key))
-            break;
-        draft->rows[at].reward += reward;
-    }
-    if (at == first && reward != 0)
-        draft_fail(draft, line, "the reward of a transition, or a state, that the model lists");
+    Text line = draft->lines.rest;
+    Outcome row = of_state ? (Outcome){.state = draft_take_node(draft)} : read_ends(draft);
+    row.reward = lines_take_number(&draft->lines, "a reward");
+    lines_take_end(&draft->lines);
+    if (!draft_add_reward(draft, row, of_state) && row.reward != 0)
+        lines_fail(&draft->lines, line,
+                   "the reward of a transition, or a state, that the model lists");
 }
 
 // 0="init" 1="goal", and then lines such as "7: 0 1".
 static void read_prism_labels(Explicit *file) {
     Draft *draft = &file->draft;
-    if (file->lines == 0) {
-        for (Text word; (word = text_word(&draft->line)).length;) {
-            uint32_t index = draft_index(draft, text_cut(&word, '='), "a label such as 0=\"init\"");
-            text_cut(&word, '"');
-            map_intern(&file->set_of_index, index,
-                       labels_add(&draft->set_names, text_cut(&word, '"')));
-        }
-        return;
+    Lines *lines = &draft->lines;
+    while (file->lines == 0 && lines->rest.length) {
+        uint32_t index = lines_take_index(lines, INT32_MAX, "a label such as 0=\"init\"");
+        Text name = lines_word(lines);
+        text_cut(&name, '"');
+        map_intern(&file->set_of_index, index, labels_add(&draft->set_names, text_cut(&name, '"')));
     }
-    uint32_t node = draft_node(draft, text_trim(text_cut(&draft->line, ':')));
-    for (Text word; (word = text_word(&draft->line)).length;) {
-        uint32_t set = map_find(&file->set_of_index, draft_index(draft, word, "a label's number"));
+    uint32_t node = file->lines == 0 ? NONE : draft_take_node(draft);
+    for (lines_skip_mark(lines, ':'); lines->rest.length;) {
+        Lines before = *lines;
+        uint32_t index = lines_take_index(lines, INT32_MAX, "a label's number");
+        uint32_t set = map_find(&file->set_of_index, index);
         if (set == NONE)
-            draft_fail(draft, word, "the number of a label that the first line declares");
+            lines_fail(lines, lines_word(&before),
+                       "the number of a label that the first line declares");
         draft_add_member(draft, set, node);
     }
 }
@@ -140,14 +122,14 @@ static void read_prism_labels(Explicit *file) {
 // The names between #DECLARATION and #END, and then lines such as "7 init goal".
 static void read_storm_labels(Explicit *file) {
     Draft *draft = &file->draft;
-    uint32_t node = file->declaring ? NONE : draft_node(draft, text_word(&draft->line));
-    for (Text word; (word = text_word(&draft->line)).length;) {
+    uint32_t node = file->declaring ? NONE : draft_take_node(draft);
+    for (Text word; (word = lines_word(&draft->lines)).length;) {
         if (file->declaring)
             labels_add(&draft->set_names, word);
         else if (labels_find(&draft->set_names, word) != NONE)
             draft_add_member(draft, labels_find(&draft->set_names, word), node);
         else
-            draft_fail(draft, word, "a label that #DECLARATION lists");
+            lines_fail(&draft->lines, word, "a label that #DECLARATION lists");
     }
 }
 
@@ -155,17 +137,16 @@ static void begin_part(Explicit *file, Part part) {
     bool sized = file->part != LABELS && file->part != SKIPPED && !file->is_storm;
     if (sized && file->lines && file->lines - 1 != file->promised)
         fail("%s: found %zu lines of %s where its sizes announce %zu",
-             source_name(file->draft.source), file->lines - 1,
+             source_name(file->draft.lines.source), file->lines - 1,
              file->part == TRANSITIONS ? "transitions" : "rewards", file->promised);
     if (file->declaring)
-        draft_fail(&file->draft, text_of(""), "#END");
-    if (file->part == TRANSITIONS)
-        draft_sort(&file->draft);
+        lines_fail(&file->draft.lines, text_of(""), "#END");
     file->part = part;
     file->lines = 0;
 }
 
-static void read_comment(Explicit *file, Text comment) {
+static void read_comment(Explicit *file) {
+    Text comment = file->draft.lines.rest;
     static const struct {
         const char *heading;
         Part part;
@@ -181,16 +162,16 @@ static void read_comment(Explicit *file, Text comment) {
         }
     }
     if (text_starts(comment, "Transitions (")) {
-        if (file->draft.row_count)
-            draft_fail(&file->draft, comment, "one model only");
+        if (file->draft.builder.row_count)
+            lines_fail(&file->draft.lines, comment, "one model only");
         text_cut(&comment, '(');
-        draft_model_type(&file->draft, text_cut(&comment, ')'));
+        draft_set_type(&file->draft, text_cut(&comment, ')'));
     } else if (text_starts(comment, "Reward structure")) {
         file->skips_rewards = labels_add(&file->structures, comment) > 0;
     } else if (text_equal(comment, text_of("DECLARATION")) || text_equal(comment, text_of("END"))) {
         file->declaring = comment.bytes[0] == 'D';
     } else {
-        draft_comment(&file->draft, comment);
+        draft_take_comment(&file->draft);
     }
 }
 
@@ -199,9 +180,9 @@ static void read_line(Explicit *file) {
     if (file->part == SKIPPED)
         return;
     if (file->part == TRANSITIONS && file->lines == 0 &&
-        !isdigit((unsigned char)*draft->line.bytes)) {
+        !isdigit((unsigned char)*draft->lines.rest.bytes)) {
         file->is_storm = true;
-        draft_model_type(draft, draft->line);
+        draft_set_type(draft, draft->lines.rest);
     } else if (file->part == LABELS) {
         (file->declaring || file->is_storm ? read_storm_labels : read_prism_labels)(file);
     } else if (file->lines == 0 && !file->is_storm) {
@@ -215,22 +196,16 @@ static void read_line(Explicit *file) {
 }
 
 static void read_file(Explicit *file, Source *source, Part part) {
-    file->draft.source = source;
+    file->draft.lines.source = source;
     file->part = part;
     file->has_rewards |= part == STATE_REWARDS || part == TRANSITION_REWARDS;
-    while (draft_next_line(&file->draft)) {
-        if (file->draft.line.bytes[0] == '#')
-            read_comment(file, text_trim(text_from(file->draft.line, 1)));
+    while (lines_next(&file->draft.lines)) {
+        if (lines_skip_mark(&file->draft.lines, '#'))
+            read_comment(file);
         else
             read_line(file);
     }
     begin_part(file, SKIPPED);
-}
-
-char *explicit_stem(const char *path) {
-    Text stem = text_of(path);
-    stem.length -= text_ends(stem, ".gz") ? 3 : 0;
-    return text_ends(stem, ".tra") ? text_copy((Text){stem.bytes, stem.length - 4}) : NULL;
 }
 
 // `endings` are glob patterns, tried in order. Reads the first that fits, plain or gzip.
@@ -273,10 +248,10 @@ static void read_all_beside(Explicit *file, const char *stem) {
     free(other_model);
 }
 
-Model *explicit_read(Source *source, const char *path) {
+static Model *read_explicit(Source *source, const char *path) {
     Explicit file = {0};
     read_file(&file, source, TRANSITIONS);
-    char *stem = explicit_stem(path);
+    char *stem = path_stem(path, text_of(".tra"));
     if (stem && !file.is_whole)
         read_all_beside(&file, stem);
     if (file.structures.count > 1)
@@ -287,3 +262,5 @@ Model *explicit_read(Source *source, const char *path) {
     labels_free(&file.structures);
     return draft_model(&file.draft, source_name(source));
 }
+
+const Format explicit_format = {".tra .pexp", recognises, read_explicit};

@@ -1,34 +1,41 @@
+// Every format. To add one, define its Format in a file of its own and name it here.
 #include "world/format/formats.h"
 
-#include "world/format/checker.h"
-#include "world/maze.h"
+#define EACH_FORMAT(X)                                                                             \
+    X(drawing_format)                                                                              \
+    X(explicit_format)                                                                             \
+    X(drn_format)
 
-typedef struct {
-    const char *ending; // of a file's name, for when its content is not recognised
-    bool (*recognises)(Source *source);
-    Model *(*read)(Source *source, const char *path);
-} Format;
+#define DECLARED(format) extern const Format format;
+#define LISTED(format) &(format),
 
-static Model *read_drawing(Source *source, const char *path) {
-    (void)path;
-    return maze_model(maze_read(source), USUAL_SLIP, source_name(source));
+EACH_FORMAT(DECLARED)
+static const Format *const formats[] = {EACH_FORMAT(LISTED) NULL};
+
+char *path_stem(const char *path, Text ending) {
+    Text stem = text_of(path);
+    stem.length -= text_ends(stem, ".gz") ? strlen(".gz") : 0;
+    if (stem.length < ending.length ||
+        !text_equal(text_from(stem, stem.length - ending.length), ending))
+        return NULL;
+    return text_copy((Text){stem.bytes, stem.length - ending.length});
 }
 
-static const Format formats[] = {
-    {".maze", maze_recognises, read_drawing},
-    {".tra", explicit_recognises, explicit_read},
-    {".pexp", explicit_recognises, explicit_read},
-    {".drn", drn_recognises, drn_read},
-};
+static bool is_named_as(const Format *format, const char *path) {
+    char *stem = NULL;
+    for (Text rest = text_of(format->endings); rest.length && !stem;)
+        stem = path_stem(path, text_word(&rest));
+    bool found = stem != NULL;
+    free(stem);
+    return found;
+}
 
 Model *format_read(Source *source, const char *path) {
-    Text name = text_of(path);
-    name.length -= text_ends(name, ".gz") ? 3 : 0;
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i].recognises(source))
-            return formats[i].read(source, path);
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (text_ends(name, formats[i].ending))
-            return formats[i].read(source, path);
+    for (const Format *const *format = formats; *format; format++)
+        if ((*format)->recognises(source))
+            return (*format)->read(source, path);
+    for (const Format *const *format = formats; *format; format++)
+        if (is_named_as(*format, path))
+            return (*format)->read(source, path);
     return NULL;
 }

@@ -4,8 +4,10 @@
 #include "stream/field.h"
 #include "stream/numerals.h"
 #include "world/builder.h"
+#include "world/format/matrix_layout.h"
 #include "world/rounding.h"
 
+#include <ctype.h>
 #include <math.h>
 
 // Cells are kept by their position until the last row has shown what the rows and columns mean.
@@ -19,100 +21,35 @@ typedef struct {
     double *column_sum; // by column of the file
 } Matrix;
 
-static bool is_blank(Text cell) {
-    static const char *const blanks[] = {"", "-", "--", ".", "\u2013", "\u2014"};
-    for (size_t i = 0; i < COUNT_OF(blanks); i++)
-        if (text_equal(cell, text_of(blanks[i])))
-            return true;
-    return false;
+typedef struct {
+    size_t column;
+    double weight;
+} Cell;
+
+// One row of the file, with its cells that are not 0. A margin keeps its zeros too.
+typedef struct {
+    Text label;
+    bool is_margin;
+    int finest_digit;
+    size_t count;
+    Cell cells[];
+} Line;
+
+static void check_margin(const Reader *reader, Place place, Cell margin, double sum) {
+    if (fabs(margin.weight - sum) > 0.02 * sum)
+        fail_at(place,
+                "column '%.*s': found %g, expected the cells' total of %g; if it belongs to a "
+                "state, rename that",
+                SHOWN(reader_name(reader, margin.column)), margin.weight, sum);
 }
 
-static bool looks_like_cell(Text text) {
-    double value;
-    int last_digit;
-    return parse_local_number(text, &value, &last_digit) || is_blank(text) ||
-           field_is_missing(text);
-}
-
-static bool named_any(Text name, const char *names) {
-    for (Text rest = text_of(names); rest.length;)
-        if (names_match(name, text_cut(&rest, '|')))
-            return true;
-    return false;
-}
-
-// What spreadsheets, R and pandas call a row or column of sums.
-static bool is_margin(Text name) {
-    return named_any(name, "total|grand total|sum|all");
-}
-
-static bool counts_from(Text label, uint64_t origin, uint64_t position) {
-    uint64_t number;
-    return parse_count(label, &number) && number == origin + position;
-}
-
-// How many of the preview's rows begin with the name of a later column.
-static size_t rows_named_by_columns(const Reader *reader) {
-    size_t named = 0;
-    for (size_t row = 0; row < reader_preview_count(reader); row++) {
-        size_t column = 1;
-        while (column < reader_width(reader) &&
-               !names_match(reader_preview(reader, row)[0], reader_name(reader, column)))
-            column++;
-        named += column < reader_width(reader);
+static void check_beyond_cells(const Matrix *matrix, const Row *row, double sum) {
+    for (size_t column = matrix->end; column < reader_width(row->reader); column++) {
+        if (!reader_name(row->reader, column).length && row->fields[column].length)
+            fail_field(row, column, "nothing, since no state heads this column");
+        if (!matrix_is_blank(row->fields[column]))
+            check_margin(row->reader, row->place, (Cell){column, field_number(row, column)}, sum);
     }
-    return named;
-}
-
-// Without the columns that separators at the ends of lines make.
-static size_t filled_width(const Reader *reader) {
-    size_t width = reader_width(reader);
-    while (width > 1 && !reader_name(reader, width - 1).length)
-        width--;
-    return width;
-}
-
-static bool has_row_labels(const Reader *reader) {
-    if (!looks_like_cell(reader_name(reader, 0)) && reader_width(reader) > 2 &&
-        looks_like_cell(reader_name(reader, 1)) && looks_like_cell(reader_name(reader, 2)))
-        return true;
-    return !reader_name(reader, 0).length || !looks_like_cell(reader_preview(reader, 0)[0]) ||
-           named_any(reader_name(reader, 0), "state|from|from state|from/to|from\\to");
-}
-
-bool matrix_recognises(const Reader *reader) {
-    size_t width = filled_width(reader), rows = reader_preview_count(reader);
-    if (width < 2 || rows == 0 || rows > 2 * width)
-        return false;
-    for (size_t column = 0; column < width; column++) {
-        Text name = reader_name(reader, column);
-        if (named_any(name, "action|next state|to state|probability") ||
-            text_starts(name, "state.") || (column > 0 && named_any(name, "state|from state")))
-            return false;
-    }
-    bool labelled = has_row_labels(reader);
-    if (labelled && 2 * rows_named_by_columns(reader) >= rows)
-        return true;
-    size_t strays = 0; // a few are faults to locate, and a column of them is a table's
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = labelled; column < width; column++)
-            strays += !looks_like_cell(reader_preview(reader, row)[column]);
-    if (2 * strays > rows)
-        return false;
-    if (labelled) // by row numbers, as R and pandas write them
-        return !reader_name(reader, 0).length && (rows == width - 1 || rows >= 100);
-    return rows <= width && (2 * rows >= width || rows >= 100);
-}
-
-static void add_cell(Matrix *matrix, size_t column, double weight, int last_digit) {
-    if (weight == 0)
-        return;
-    matrix->column_sum[column] += weight;
-    matrix->fractional |= weight != floor(weight);
-    matrix->builder.finest_digit = finer_digit(matrix->builder.finest_digit, last_digit);
-    builder_add(
-        &matrix->builder,
-        (Outcome){.state = matrix->row_count, .next = column - matrix->first, .weight = weight});
 }
 
 // Dividing a row of zero counts by its sum leaves a row of NaN.
@@ -123,48 +60,70 @@ static bool all_missing(const Matrix *matrix, const Row *row) {
     return true;
 }
 
-static void check_margin(const Row *row, size_t column, double sum) {
-    if (!is_blank(row->fields[column]) && fabs(field_number(row, column) - sum) > 0.02 * sum)
-        fail_field(row, column, "a total of the cells; if it belongs to a state, rename that");
-}
-
-static void read_cells(Matrix *matrix, const Row *row) {
+static void decode_line(void *context, const Row *row, void *record) {
+    const Matrix *matrix = context;
+    Line *line = record;
+    *line = (Line){row->fields[0], .is_margin = matrix->first && matrix_is_margin(row->fields[0])};
+    if (matrix->first && !line->label.length)
+        fail_field(row, 0, "the state that this row of the matrix leaves");
+    if (all_missing(matrix, row))
+        return;
     double sum = 0;
     for (size_t column = matrix->first; column < matrix->end; column++) {
-        if (is_blank(row->fields[column]))
+        Text field = row->fields[column];
+        if (!field.length || (field.length == 1 && field.bytes[0] == '0' && !line->is_margin) ||
+            (!isdigit((unsigned char)field.bytes[0]) && matrix_is_blank(field)))
             continue;
         int last_digit;
         double weight = field_probability(row, column, &last_digit);
-        add_cell(matrix, column, weight, last_digit);
+        if (weight == 0 && !line->is_margin)
+            continue;
+        line->cells[line->count++] = (Cell){column, weight};
+        line->finest_digit = finer_digit(line->finest_digit, last_digit);
         sum += weight;
     }
-    for (size_t column = matrix->end; column < reader_width(matrix->reader); column++) {
-        if (reader_name(matrix->reader, column).length)
-            check_margin(row, column, sum);
-        else if (row->fields[column].length)
-            fail_field(row, column, "nothing, since no state heads this column");
-    }
+    if (!line->is_margin)
+        check_beyond_cells(matrix, row, sum);
 }
 
-static void read_row(void *context, const Row *row) {
-    Matrix *matrix = context;
-    if (matrix->first) {
-        Text label = row->fields[0];
-        if (is_margin(label)) {
-            for (size_t column = 1; column < matrix->end; column++)
-                check_margin(row, column, matrix->column_sum[column]);
-            return;
-        }
-        if (!label.length)
-            fail_field(row, 0, "the state that this row of the matrix leaves");
-        if (labels_add(&matrix->row_labels, label) != matrix->row_count)
-            fail_at(row->place, "the matrix has a second row for state '%.*s'", SHOWN(label));
+static void add_cell(Matrix *matrix, uint32_t row, Cell cell) {
+    matrix->column_sum[cell.column] += cell.weight;
+    matrix->fractional = matrix->fractional || cell.weight != floor(cell.weight);
+    builder_add(
+        &matrix->builder,
+        (Outcome){.state = row, .next = cell.column - matrix->first, .weight = cell.weight});
+}
+
+static void take_line(Matrix *matrix, const Line *line, Place place) {
+    const Cell *end = line->cells + line->count;
+    if (line->is_margin) {
+        for (const Cell *cell = line->cells; cell < end; cell++)
+            check_margin(matrix->reader, place, *cell, matrix->column_sum[cell->column]);
+        return;
     }
+    if (matrix->first && labels_add(&matrix->row_labels, line->label) != matrix->row_count)
+        fail_at(place, "the matrix has a second row for state '%.*s'", SHOWN(line->label));
     if (matrix->row_count > 2 * MOST_COLUMNS)
-        fail_at(row->place, "the matrix has far more rows than columns");
-    if (!all_missing(matrix, row))
-        read_cells(matrix, row);
+        fail_at(place, "the matrix has far more rows than columns");
+    for (const Cell *cell = line->cells; cell < end; cell++)
+        add_cell(matrix, matrix->row_count, *cell);
+    matrix->builder.finest_digit = finer_digit(matrix->builder.finest_digit, line->finest_digit);
     matrix->row_count++;
+}
+
+static size_t line_size(const Matrix *matrix) {
+    return sizeof(Line) + matrix->end * sizeof(Cell);
+}
+
+static void take_lines(void *context, const Batch *batch) {
+    for (size_t i = 0; i < batch->row_count; i++)
+        take_line(context, (Line *)((char *)batch->records + batch->order[i] * line_size(context)),
+                  batch_place(batch, i));
+}
+
+static bool counts_from(Text label, uint64_t origin, uint64_t position) {
+    uint64_t number;
+    return parse_count(label, &number) && number == origin + position;
 }
 
 // Whether the first line is a row of probabilities or percentages, and so no header.
@@ -186,12 +145,15 @@ static void take_header_as_row(Matrix *matrix) {
     Builder *builder = &matrix->builder;
     size_t later_count = builder->row_count;
     Outcome *later = COPY(builder->rows, later_count);
-    builder->row_count = matrix->row_count = 0;
+    builder->row_count = 0;
     for (size_t column = 0; column < matrix->end; column++) {
-        double weight;
+        Cell cell = {column, 0};
         int last_digit;
-        if (parse_local_number(reader_name(matrix->reader, column), &weight, &last_digit))
-            add_cell(matrix, column, weight, last_digit);
+        if (parse_local_number(reader_name(matrix->reader, column), &cell.weight, &last_digit) &&
+            cell.weight != 0) {
+            add_cell(matrix, 0, cell);
+            builder->finest_digit = finer_digit(builder->finest_digit, last_digit);
+        }
         labels_add_integer(&builder->states, (int64_t)column + 1);
     }
     for (size_t i = 0; i < later_count; i++) {
@@ -319,32 +281,24 @@ static bool holds_counts(const Matrix *matrix) {
     return counts;
 }
 
-// A state that only stays where it is ends the episode, as one with no row does.
-static void drop_absorbing_rows(Builder *builder, bool counts) {
-    size_t kept = 0;
-    for (size_t i = 0; i < builder->row_count; i++) {
-        Outcome cell = builder->rows[i];
-        bool whole = counts || cell.weight == 1 || cell.weight == 100;
-        bool alone = (i == 0 || builder->rows[i - 1].state != cell.state) &&
-                     (i + 1 == builder->row_count || builder->rows[i + 1].state != cell.state);
-        if (cell.state != cell.next || !alone || !whole)
-            builder->rows[kept++] = cell;
-    }
-    if (kept)
-        builder->row_count = kept;
+// The first row of the file that leads to another state, if there is one.
+static void choose_start(Builder *builder) {
+    for (size_t i = 0; i < builder->row_count && !builder->start_count; i++)
+        if (builder->rows[i].next != builder->rows[i].state)
+            builder_add_start(builder, builder->rows[i].state, 1);
 }
 
 Model *matrix_read(Reader *reader) {
-    size_t width = filled_width(reader);
-    Matrix matrix = {.reader = reader, .first = has_row_labels(reader), .end = width};
-    matrix.end -= width > 2 && is_margin(reader_name(reader, width - 1));
-    matrix.column_sum = NEW(double, width);
-    reader_each(reader, read_row, &matrix);
+    MatrixLayout layout = matrix_layout(reader);
+    Matrix matrix = {reader, layout.first, layout.end, .column_sum = NEW(double, layout.end)};
+    reader_scan(reader, &(Scan){.context = &matrix,
+                                .record_size = line_size(&matrix),
+                                .decode = decode_line,
+                                .take = take_lines});
     name_states(&matrix);
     labels_free(&matrix.row_labels);
-
     bool counts = holds_counts(&matrix);
     free(matrix.column_sum);
-    drop_absorbing_rows(&matrix.builder, counts);
+    choose_start(&matrix.builder);
     return (counts ? builder_log : builder_model)(&matrix.builder, reader_file(reader));
 }
