@@ -52,6 +52,27 @@ agrees_with_explore() {
     done
 }
 
+# two_kinds PAIRS HIT TRAP: even states can hit and odd ones can fall in a trap. Moves are at random,
+# but whatever the number of pairs, the law is that of one pair.
+two_kinds() {
+    awk -v n="$1" -v hit="$2" -v trap="$3" 'function any(kind) { return 2 * int(rand() * n) + kind }
+    BEGIN { OFS = ","; OFMT = "%.17g"; print "state,next_state,probability,start"
+        for (i = 0; i < 2 * n; i += 2) {
+            print i, any(0), 0.25, i == 0; print i, any(0), 0.25 - hit, 0
+            print i, i + 1, 0.5, 0; print i, "goal", hit, 0
+            print i + 1, (i + 2) % (2 * n), 0.25, i == 0; print i + 1, any(1), 0.25, 0
+            print i + 1, any(1), 0.5 - trap, 0; print i + 1, "trap", trap, 0
+        } }'
+}
+
+# same_numbers FILE FILE: to 1e-10, field by field.
+same_numbers() {
+    assert_equal "$(wc -l <"$1")" "$(wc -l <"$2")"
+    run awk -F, '{ for (i = 1; i <= NF / 2; i++) { a = $i; b = $(i + NF / 2)
+        if (a != b && !(b > 0 && (a / b - 1) ^ 2 < 1e-20)) print } }' <(paste -d, "$1" "$2")
+    assert_output ""
+}
+
 @test "Grid World: moments, quantiles, tail and cover" {
     summary gridworld --target 3 --quantiles 0.9999
     assert_equal "$(fields from target hit mean variance q0.9999)" "23 3 1 700 486580 6475"
@@ -108,6 +129,55 @@ agrees_with_explore() {
     chain a,a,0.9999999 a,goal,1e-7
     run bash -o pipefail -c 'hitting chain.csv --target goal --steps 1e6 | tail -n 1 | cut -d, -f6'
     assert_close "$output" 0.904837413511772 2e-12 # (1 - 1e-7)^1e6
+    chain a,b,0.9999999 a,goal,1e-7 b,a,0.3 b,c,0.7 c,b,1 # periodic, so every step is taken
+    hitting chain.csv --target goal --steps 1e6 | sed -n '1p;$p' >stepped.csv
+    hitting chain.csv --target goal --at 1e6 >squared.csv
+    assert_close "$(tail -n 1 stepped.csv | cut -d, -f6)" "$(tail -n 1 squared.csv | cut -d, -f6)" 2e-12
+}
+
+@test "a large chain that mixes has quantiles and chances however far off" {
+    for size in 1 4000; do
+        two_kinds $size 1e-18 2e-18 >chain.csv
+        {
+            hitting chain.csv --target goal --at 1,5,300,1e18,1e20
+            hitting chain.csv --target goal --at 2,1e18 --each-start | grep '^[01],'
+            hitting chain.csv --target goal --at 1e18,1e20 --restart
+            hitting chain.csv --target goal --emit summary --quantiles 0.1,0.19999
+            echo trap,trap,1,0 >>chain.csv
+            hitting chain.csv --target goal --at 1e18
+        } >$size.csv
+    done
+    same_numbers 1.csv 4000.csv
+}
+
+@test "a geometric tail ends at the same step as stepping" {
+    for size in 1 1000; do
+        two_kinds $size 0.001 0.002 >chain.csv
+        hitting chain.csv --target goal --tail 1e-6 >$size.csv
+        hitting chain.csv --target goal --emit summary --quantiles 0.001,0.19,0.1999 >>$size.csv
+    done
+    same_numbers 1.csv 1000.csv
+}
+
+@test "a tail is not assumed while a rare move is still to come" {
+    for size in 1 1000; do
+        two_kinds $size 0.01 0.01 | awk '{ print } /goal/ { sub(/goal,.*/, "slow,1e-20,0"); print }' >chain.csv
+        rows slow,slow,0.999,0 slow,goal,0.001,0 >>chain.csv
+        hitting chain.csv --target goal --at 9000 >$size.csv
+    done
+    same_numbers 1.csv 1000.csv
+}
+
+@test "the distribution from each start is that from the start alone" {
+    rows state,action,next_state,done,count,start a,x,b,0,3,3 a,y,lost,0,1,1 b,x,c,0,2,0 b,x,pit,1,1,0 \
+        c,x,d,0,1,0 c,x,a,0,2,0 c,x,e,0,1,0 d,x,goal,1,1,0 d,x,c,0,1,0 e,x,e,0,1,0 >log.csv
+    for limit in --steps=30 --tail=1e-5 --at=0,3,40; do
+        hitting log.csv --target goal --each-start $limit | tail -n +2 >all.csv
+        cut -d, -f1 all.csv | uniq | while read -r state; do
+            hitting log.csv --target goal --from "$state" $limit | tail -n +2
+        done >alone.csv
+        same_numbers all.csv alone.csv
+    done
 }
 
 @test "a line with drift away from the goal, past the range of a double" {

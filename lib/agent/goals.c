@@ -87,7 +87,7 @@ static void survey(Goals *goals) {
     uint32_t states = goals->world.model->state_count;
     Edges edges = edges_of(goals);
     Graph graph = {states + EXTRA_NODES, edges.first, edges.next};
-    Reversed reversed = graph_reverse(graph);
+    Reversed reversed = graph_reverse(graph, NULL);
     Graph backwards = reversed_graph(reversed, graph.count);
     if (goals->target)
         goals->distance = distances_to(states + HIT, backwards);

@@ -116,3 +116,9 @@ double dense_dot(const double *x, const double *y, size_t count) {
 double dense_sum(const double *x, size_t count) {
     return total(x, count);
 }
+
+bool is_all_zero(const double *x, size_t count) {
+    while (count && x[count - 1] == 0)
+        count--;
+    return count == 0;
+}

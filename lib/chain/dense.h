@@ -1,6 +1,7 @@
 // Products of dense matrices, stored by rows.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // C += A B, where A is `rows` by `inner` and B is `inner` by `columns`. A stride is the distance
@@ -20,3 +21,5 @@ void dense_multiply_add_wide(const Product *product);
 void dense_add_weighted(double *y, double weight, const double *x, size_t count);
 double dense_dot(const double *x, const double *y, size_t count);
 double dense_sum(const double *x, size_t count);
+
+bool is_all_zero(const double *x, size_t count);

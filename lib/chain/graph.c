@@ -1,6 +1,9 @@
 #include "chain/graph.h"
 
+#include "base/hints.h"
 #include "base/memory.h"
+
+enum { LOOK_AHEAD = 16 };
 
 // Turns counts, held at first[key + 2], into cursors at first[key + 1]. Once every item has been
 // placed at its cursor, first[key] is where that key's run begins.
@@ -19,11 +22,28 @@ static void list_members(Components *components, uint32_t nodes) {
         components->members[first[components->of[node] + 1]++] = node;
 }
 
+typedef struct {
+    uint32_t node, edge, height;
+} Call;
+
+// The search waits on memory at each step down, so it fetches for all the places it may go next.
+INLINED void fetch_below(Graph graph, const uint32_t *low, uint32_t node) {
+    for (uint32_t edge = graph.first[node]; edge < graph.first[node + 1]; edge++) {
+        __builtin_prefetch(&low[graph.next[edge]]);
+        __builtin_prefetch(&graph.first[graph.next[edge]]);
+    }
+}
+
+// And on the way back, for the calls that it will return to.
+INLINED void fetch_above(Graph graph, const uint32_t *low, const Call *call) {
+    __builtin_prefetch(&graph.next[call[-LOOK_AHEAD].edge]);
+    __builtin_prefetch(&graph.first[call[-LOOK_AHEAD].node]);
+    __builtin_prefetch(&low[call[-LOOK_AHEAD].node]);
+    fetch_below(graph, low, call[-LOOK_AHEAD / 2].node);
+}
+
 // Tarjan's search. A node is numbered by its height on the stack of open nodes, from 1.
 Components components_of(Graph graph) {
-    typedef struct {
-        uint32_t node, edge, height;
-    } Call;
     Components components = {.of = NEW(uint32_t, graph.count)};
     uint32_t *low = NEW(uint32_t, graph.count); // 0 until seen, NONE once in a component
     uint32_t *open = NEW(uint32_t, graph.count);
@@ -37,6 +57,7 @@ Components components_of(Graph graph) {
                 open[height] = unseen;
                 low[unseen] = ++height;
                 calls[depth++] = (Call){unseen, graph.first[unseen], height};
+                fetch_below(graph, low, unseen);
             }
             Call *call = &calls[depth - 1];
             uint32_t edge = call->edge, end = graph.first[call->node + 1], least = low[call->node];
@@ -47,7 +68,8 @@ Components components_of(Graph graph) {
             unseen = edge < end ? graph.next[edge] : NONE;
             if (unseen != NONE)
                 continue;
-            depth--;
+            if (--depth >= LOOK_AHEAD)
+                fetch_above(graph, low, call);
             if (least < call->height)
                 continue;
             while (height >= call->height) {
@@ -71,10 +93,10 @@ void components_free(Components *components) {
     free(components->members);
 }
 
-Reversed graph_reverse(Graph graph) {
+Reversed graph_reverse(Graph graph, const double *weight) {
     uint32_t edges = graph.first[graph.count];
     Reversed reversed = {NEW(uint32_t, (size_t)graph.count + 2), NEW(uint32_t, edges),
-                         NEW(uint32_t, edges)};
+                         weight ? NEW(double, edges) : NULL};
     for (uint32_t edge = 0; edge < edges; edge++)
         reversed.first[graph.next[edge] + 2]++;
     counts_to_cursors(reversed.first, graph.count);
@@ -82,7 +104,8 @@ Reversed graph_reverse(Graph graph) {
         for (uint32_t edge = graph.first[node]; edge < graph.first[node + 1]; edge++) {
             uint32_t at = reversed.first[graph.next[edge] + 1]++;
             reversed.source[at] = node;
-            reversed.edge[at] = edge;
+            if (weight)
+                reversed.weight[at] = weight[edge];
         }
     return reversed;
 }
@@ -90,7 +113,7 @@ Reversed graph_reverse(Graph graph) {
 void reversed_free(Reversed *reversed) {
     free(reversed->first);
     free(reversed->source);
-    free(reversed->edge);
+    free(reversed->weight);
 }
 
 uint32_t *graph_distances(Graph graph, const bool *marked) {
@@ -102,6 +125,10 @@ uint32_t *graph_distances(Graph graph, const bool *marked) {
             queue[queued++] = node;
     }
     for (uint32_t head = 0; head < queued; head++) {
+        if (head + LOOK_AHEAD < queued) {
+            __builtin_prefetch(&graph.first[queue[head + LOOK_AHEAD]]);
+            __builtin_prefetch(&graph.next[graph.first[queue[head + LOOK_AHEAD / 2]]]);
+        }
         uint32_t node = queue[head];
         for (uint32_t edge = graph.first[node]; edge < graph.first[node + 1]; edge++)
             if (distance[graph.next[edge]] == NONE) {

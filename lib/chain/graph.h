@@ -22,12 +22,13 @@ typedef struct {
 Components components_of(Graph graph);
 void components_free(Components *components);
 
-// Every edge turned round, sources rising. `edge` gives the position of each in the original.
+// Every edge turned round, sources rising, each with its weight if there are any.
 typedef struct {
-    uint32_t *first, *source, *edge;
+    uint32_t *first, *source;
+    double *weight;
 } Reversed;
 
-Reversed graph_reverse(Graph graph);
+Reversed graph_reverse(Graph graph, const double *weight);
 void reversed_free(Reversed *reversed);
 
 static inline Graph reversed_graph(Reversed reversed, uint32_t count) {

@@ -1,5 +1,6 @@
 #include "plan/parts.h"
 
+#include "base/hints.h"
 #include "plan/improve.h"
 #include "plan/reach.h"
 
@@ -88,7 +89,7 @@ static Part part_new(const Mdp *mdp, const uint32_t *members, uint32_t count) {
 }
 
 // Members may be scattered, so what each will need is fetched in stages, ahead of its turn.
-static void prefetch_members(const Mdp *mdp, const uint32_t *members) {
+INLINED void prefetch_members(const Mdp *mdp, const uint32_t *members) {
     __builtin_prefetch(&mdp->first_pair[members[LOOK_AHEAD]]);
     uint32_t pair = mdp->first_pair[members[LOOK_AHEAD / 2]];
     __builtin_prefetch(&mdp->first_move[pair]);

@@ -139,32 +139,40 @@ static Chain random_graph(uint32_t count, uint32_t clusters, double link, double
 }
 
 // A chain this small is always eliminated, which makes that a check on iteration.
-static void test_iteration(Iteration *iterate, double link, double leak, bool transposed,
+static void test_iteration(const Iteration *iteration, double link, double leak, bool transposed,
                            bool converges) {
-    Chain chain = random_graph(600, link < 0.1 ? 2 : 1, link, leak);
-    double x[600] = {[7] = 2, [599] = 1}, eliminated[600];
-    memcpy(eliminated, x, sizeof x);
-    CHECK(iterate(&chain, x, transposed, 1000) == converges);
+    Chain chain = random_graph(600, link < 0.1 ? 3 : 1, link, leak);
     Solver *solver = solver_new(&chain);
-    (transposed ? solver_occupancy : solver_values)(solver, eliminated);
-    for (uint32_t node = 0; converges && node < chain.count; node++)
-        CHECK_CLOSE(x[node], eliminated[node], SOLVER_ERROR);
+    void *shared = iteration->open(&chain, transposed);
+    for (uint32_t source = 7; source < 600; source += 400) {
+        double x[600] = {[599] = 1}, eliminated[600];
+        x[source] = 2;
+        memcpy(eliminated, x, sizeof x);
+        CHECK(iteration->solve(shared, x, 2000) == converges);
+        (transposed ? solver_occupancy : solver_values)(solver, eliminated);
+        for (uint32_t node = 0; converges && node < chain.count; node++)
+            CHECK_CLOSE(x[node], eliminated[node], SOLVER_ERROR);
+    }
+    iteration->close(shared);
     solver_free(solver);
     chain_free(&chain);
 }
 
-// Whatever the method, a walk that can leave does so with probability 1.
+// Whatever the method, the walk takes one of its two ways out.
 static void test_large_graph(uint32_t count, uint32_t clusters, double link, double leak) {
     Chain chain = random_graph(count, clusters, link, leak);
-    double *leaves = COPY(chain.exit, count);
-
+    double *one = NEW(double, count), *other = COPY(chain.exit, count);
+    one[count - 1] = other[count - 1];
+    other[count - 1] = 0;
     Solver *solver = solver_new(&chain);
-    solver_values(solver, leaves);
+    solver_values(solver, one);
+    solver_values(solver, other);
     for (uint32_t node = 0; node < count; node++)
-        CHECK_CLOSE(leaves[node], 1, SOLVER_ERROR);
+        CHECK_CLOSE(one[node] + other[node], 1, SOLVER_ERROR);
     solver_free(solver);
     chain_free(&chain);
-    free(leaves);
+    free(one);
+    free(other);
 }
 
 static void test_closed_classes(void) {
@@ -192,14 +200,20 @@ int main(void) {
     test_square(120, 2);
     test_square(60, 45); // the ridge is past the range of a double
     test_square(520, 0); // large enough to be dissected
-    test_iteration(iterate_series, 0.25, 0.25, false, true);
-    test_iteration(iterate_series, 0.25, 1e-30, false, true);
-    test_iteration(iterate_series, 1e-6, 1e-6, false, false);
-    test_iteration(iterate_krylov, 1e-6, 1e-6, false, true);
-    test_iteration(iterate_krylov, 1e-6, 1e-6, true, true);
-    test_iteration(iterate_krylov, 0.25, 1e-30, true, false);
+    test_iteration(&series_iteration, 0.25, 0.25, false, true);
+    test_iteration(&series_iteration, 0.25, 1e9, false, true); // one node is all but sure to leave
+    test_iteration(&series_iteration, 0.25, 1e-30, false, true);
+    test_iteration(&series_iteration, 1e-6, 1e-6, false, false);
+    test_iteration(&krylov_iteration, 1e-6, 1e-6, false, true);
+    test_iteration(&krylov_iteration, 1e-3, 1e-3, false, true);
+    test_iteration(&krylov_iteration, 1e-18, 1e-18, false, true);
+    test_iteration(&krylov_iteration, 1e-60, 1e-57, false, true);
+    test_iteration(&krylov_iteration, 1e-13, 1e-13, true, true);
+    test_iteration(&krylov_iteration, 1e-6, 1e-6, true, true);
+    test_iteration(&krylov_iteration, 0.25, 1e-30, true, false);
     test_large_graph(20000, 1, 0.25, 1e-18);
     test_large_graph(20000, 2, 1e-4, 1e-4);
-    test_large_graph(2000, 2, 1e-18, 1e-18);
+    test_large_graph(20000, 4, 1e-18, 1e-18);
+    test_large_graph(1200, 2, 1e-9, 1e-80); // only elimination spans both scales
     return 0;
 }

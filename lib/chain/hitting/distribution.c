@@ -1,3 +1,5 @@
+// Rows come from steps forward from one entry, from steps backward that serve many, or from leaps
+// by squaring; and past the start of a geometric tail, from its formula.
 #include "chain/hitting/distribution.h"
 
 #include "base/error.h"
@@ -7,6 +9,7 @@
 #include "chain/hitting/law.h"
 #include "chain/hitting/powers.h"
 #include "chain/hitting/stepper.h"
+#include "chain/hitting/tail.h"
 
 // Rows from one entry, if the user has named no last step and if they have.
 #define MOST_ROWS 1e8
@@ -15,11 +18,16 @@
 
 enum { STEPS_BEFORE_DRIFT = 10000 };
 
+// Stepping backwards costs as much as a few entries do forwards, keeps its rows until the last
+// step, and does not correct the drift.
+enum { FEW_ENTRIES = 4, ROWS_KEPT = 2000000, MOST_STEPS_BACK = 1000000 };
+
 typedef struct {
     const Walk *walk;
     Steps steps;
-    Law law; // only once it is needed
-    Stepper *stepper;
+    Tail tail;
+    Law law;          // only once it is needed
+    Stepper *stepper; // likewise
     void (*put)(void *context, Point point);
     void *context;
 } Table;
@@ -67,32 +75,95 @@ static Standing without_drift(Ledger *ledger, Standing standing, uint64_t step) 
     return standing;
 }
 
+static Point point_of(uint32_t entry, double step, Account account) {
+    return (Point){entry, step, account.just_hit, account.met[FATE_HIT],
+                   account.met[FATE_MISS] + account.met[FATE_UNKNOWN] + account.going};
+}
+
+// The step of an entry's row.
+static double step_of_row(const Table *table, size_t row) {
+    NumberList at = table->steps.at;
+    return !at.count ? (double)row : row < at.count ? at.numbers[row] : INFINITY;
+}
+
+static bool is_last(const Table *table, double step, double to_hit) {
+    return step >= table->steps.last || to_hit < table->steps.tail;
+}
+
+static void follow_tail(const Table *table, uint32_t entry, size_t row) {
+    for (bool last = false; !last; row++) {
+        double step = step_of_row(table, row);
+        Account account = tail_account(&table->tail, entry, step);
+        put_point(table, point_of(entry, step, account));
+        last = is_last(table, step, account.to_hit);
+    }
+}
+
 // Returns whether it came to the end of the table within that much work.
-static bool step_through(const Table *table, uint32_t entry, double most_work, bool writing) {
-    Steps steps = table->steps;
-    double cumulative = 0, lost = 0;
+static bool step_through(Table *table, uint32_t entry, double most_work, bool writing) {
+    if (!table->stepper)
+        table->stepper = stepper_forward(table->walk, table->law.hit);
+    Account account = {0};
     Ledger ledger = {.scale = 1};
     stepper_enter(table->stepper, entry);
-    for (uint64_t step = 0; stepper_work(table->stepper) <= most_work; step++) {
+    for (uint64_t step = 0, row = 0; stepper_work(table->stepper) <= most_work; step++) {
         Standing standing = without_drift(&ledger, stepper_advance(table->stepper), step);
-        cumulative += standing.met[FATE_HIT];
-        lost += standing.met[FATE_MISS] + standing.met[FATE_UNKNOWN];
-        Point point = {entry, (double)step, standing.met[FATE_HIT], cumulative,
-                       lost + standing.going};
-        if (writing && !table->steps.at.count)
-            put_point(table, point);
-        for (; steps.at.count && *steps.at.numbers == point.step;
-             steps.at.numbers++, steps.at.count--)
-            put_point(table, point);
-        if (point.step >= steps.last || standing.to_hit < steps.tail)
+        account.just_hit = standing.met[FATE_HIT];
+        account.going = standing.going;
+        for (int fate = 0; fate < FATES; fate++)
+            account.met[fate] += standing.met[fate];
+        if (writing && (double)step == step_of_row(table, row)) {
+            put_point(table, point_of(entry, (double)step, account));
+            row++;
+        }
+        if (is_last(table, (double)step, standing.to_hit))
             return true;
-        if (isinf(steps.last) && point.step > 2 * MOST_ROWS)
+        if (writing && (double)step == table->tail.step) {
+            follow_tail(table, entry, row);
+            return true;
+        }
+        if (isinf(table->steps.last) && (double)step > 2 * MOST_ROWS)
             break;
     }
     return false;
 }
 
-static void leap_through(Table *table, Powers *powers, uint32_t entry) {
+// Returns false, having written nothing, if these entries take too many steps or rows.
+static bool retreat_through(const Table *table, uint32_t begin, uint32_t end) {
+    Retreat *retreat = retreat_new(table->walk, begin, end, table->law.hit);
+    size_t width = end - begin, open = width, rows = 0, capacity = 0;
+    size_t *length = NEW(size_t, width); // 0 until the entry has had its last row
+    Point *points = NULL;
+    bool whole = false;
+    for (uint32_t step = 0; step <= MOST_STEPS_BACK && rows * width <= 4 * ROWS_KEPT; step++) {
+        if (step == step_of_row(table, rows)) {
+            RESERVE(points, capacity, (rows + 1) * width);
+            for (size_t i = 0; i < width; i++) {
+                Account account = retreat_account(retreat, begin + i);
+                points[rows * width + i] = point_of(begin + i, step, account);
+                if (!length[i] && is_last(table, step, account.to_hit))
+                    length[i] = rows + 1, open--;
+            }
+            rows++;
+        }
+        whole = !open || step == table->tail.step;
+        if (whole)
+            break;
+        retreat_step(retreat);
+    }
+    for (size_t i = 0; whole && i < width; i++) {
+        for (size_t row = 0; row < (length[i] ? length[i] : rows); row++)
+            put_point(table, points[row * width + i]);
+        if (!length[i])
+            follow_tail(table, begin + i, rows);
+    }
+    retreat_free(retreat);
+    free(length);
+    free(points);
+    return whole;
+}
+
+static void leap_from(Table *table, Powers *powers, uint32_t entry) {
     double *here = NEW(double, powers->size), *there = NEW(double, powers->size);
     for (size_t i = 0; i < table->steps.at.count; i++) {
         powers_enter(powers, entry, here);
@@ -112,27 +183,58 @@ static void leap_through(Table *table, Powers *powers, uint32_t entry) {
     free(there);
 }
 
+static void leap_through(Table *table) {
+    Powers powers = powers_new(table->walk);
+    for (uint32_t entry = 0; entry < table->walk->entries; entry++)
+        leap_from(table, &powers, entry);
+    powers_free(&powers);
+}
+
+static double likely_steps(const Table *table, uint32_t entry) {
+    if (!table->law.from)
+        return table->steps.last;
+    const Outlook *outlook = &table->law.from[entry];
+    return fmin(table->steps.last, steps_until(outlook, table->steps.tail / narrow(outlook->hit)));
+}
+
 // Refuses a table that looks too long, unless a short trial gets to its end.
 static void check_length(Table *table) {
-    Steps steps = table->steps;
-    bool asked = isfinite(steps.last);
-    double longest = 0, all = 0;
+    bool asked = isfinite(table->steps.last);
     for (uint32_t entry = 0; entry < table->walk->entries; entry++) {
-        double rows = steps.last;
-        if (table->law.from) {
-            const Outlook *outlook = &table->law.from[entry];
-            rows = fmin(rows, steps_until(outlook, steps.tail / narrow(outlook->hit)));
-        }
-        if (rows <= (asked ? MOST_ROWS_ASKED : MOST_ROWS) &&
-            rows * work_per_step(table->walk) <= (asked ? MOST_WORK_ASKED : MOST_WORK)) {
-            longest = MAX(longest, rows);
-            all += rows;
-        } else if (steps.tail == 0 || !step_through(table, entry, TRIAL_WORK, false)) {
+        double steps = likely_steps(table, entry), stepped = fmin(steps, table->tail.step);
+        if (((table->steps.at.count ? stepped : steps) > (asked ? MOST_ROWS_ASKED : MOST_ROWS) ||
+             stepped * work_per_step(table->walk) > (asked ? MOST_WORK_ASKED : MOST_WORK)) &&
+            (table->steps.tail == 0 || !step_through(table, entry, TRIAL_WORK, false)))
             refuse(table, entry);
-        }
     }
-    if (!asked && all * work_per_step(table->walk) > 10 * TRIAL_WORK)
+}
+
+// How many entries to step backwards for at once, or 1 to step forwards.
+static uint32_t batch_size(const Table *table, double steps) {
+    double rows = table->steps.at.count ? (double)table->steps.at.count : steps + 1;
+    double size = fmin(table->walk->entries, floor(ROWS_KEPT / rows));
+    return size > FEW_ENTRIES && steps <= MOST_STEPS_BACK ? (uint32_t)size : 1;
+}
+
+static double stepping_work(const Table *table, double steps) {
+    uint32_t batch = batch_size(table, steps), entries = table->walk->entries;
+    double passes = batch == 1 ? entries : FEW_ENTRIES * ceil((double)entries / batch);
+    return passes * steps * work_per_step(table->walk);
+}
+
+static void step_all(Table *table, double longest) {
+    check_length(table);
+    double steps = fmin(longest, table->tail.step), work = stepping_work(table, steps);
+    if (isinf(table->steps.last) && work > 10 * TRIAL_WORK && steps <= MOST_ROWS)
         note("the distribution runs to some %.1g steps, which may take minutes", longest);
+    uint32_t batch = batch_size(table, steps), entries = table->walk->entries;
+    for (uint32_t entry = 0; entry < entries; entry += batch) {
+        if (batch > 1 && retreat_through(table, entry, MIN(entry + batch, entries)))
+            continue;
+        batch = 1;
+        if (!step_through(table, entry, isinf(table->steps.last) ? 2 * MOST_WORK : INFINITY, true))
+            refuse(table, entry);
+    }
 }
 
 void distribution_of(const Walk *walk, Steps steps, void (*put)(void *context, Point point),
@@ -140,22 +242,19 @@ void distribution_of(const Walk *walk, Steps steps, void (*put)(void *context, P
     if (steps.at.count)
         steps.last = steps.at.numbers[steps.at.count - 1], steps.tail = 0;
     Table table = {walk, steps, .put = put, .context = context};
-    double doubling = powers_work(walk, steps.last, (double)walk->entries * (double)steps.at.count);
-    if (steps.at.count && doubling <= MOST_WORK &&
-        doubling < steps.last * work_per_step(walk) * walk->entries) {
-        Powers powers = powers_new(walk);
-        for (uint32_t entry = 0; entry < walk->entries; entry++)
-            leap_through(&table, &powers, entry);
-        powers_free(&powers);
-        return;
-    }
     if (steps.tail > 0)
         table.law = law_of(walk, false);
-    table.stepper = stepper_forward(walk, table.law.hit);
-    check_length(&table);
+    double longest = 0, leaps = (double)walk->entries * (double)steps.at.count;
     for (uint32_t entry = 0; entry < walk->entries; entry++)
-        if (!step_through(&table, entry, isinf(steps.last) ? 2 * MOST_WORK : INFINITY, true))
-            refuse(&table, entry);
+        longest = fmax(longest, likely_steps(&table, entry));
+    double doubling = steps.at.count ? powers_work(walk, steps.last, leaps) : INFINITY;
+    double stepping = stepping_work(&table, longest);
+    table.tail = tail_of(walk, fmin(doubling, stepping));
+    if (isinf(table.tail.step) && doubling <= MOST_WORK && doubling < stepping)
+        leap_through(&table);
+    else
+        step_all(&table, longest);
     stepper_free(table.stepper);
+    tail_free(&table.tail);
     law_free(&table.law);
 }

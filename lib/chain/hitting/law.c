@@ -7,11 +7,13 @@
 #include "chain/hitting/law.h"
 
 #include "base/number.h"
+#include "base/parallel.h"
+#include "chain/dense.h"
 #include "chain/solve/classes.h"
 
 #include <stdio.h>
 
-enum { LOOK_AHEAD = 16 };
+enum { LOOK_AHEAD = 32, STRETCH = 16384 };
 
 typedef struct {
     const Walk *walk;
@@ -68,24 +70,44 @@ static uint32_t *fewest_steps(const Walk *walk) {
     uint32_t count = walk->chain.count;
     if (memchr(walk->instant + walk->entries, true, count - walk->entries))
         return NEW(uint32_t, count);
-    bool *hits = NEW(bool, count);
-    for (uint32_t node = 0; node < count; node++)
-        hits[node] = walk->fate[FATE_HIT][node] > 0;
-    Reversed reversed = graph_reverse(chain_graph(&walk->chain));
-    uint32_t *fewest = graph_distances(reversed_graph(reversed, count), hits);
+    uint32_t *fewest = walk_distances(walk, 1U << FATE_HIT);
     for (uint32_t node = 0; node < count; node++)
         fewest[node] = fewest[node] == NONE ? 0 : fewest[node] + !walk->instant[node];
-    reversed_free(&reversed);
-    free(hits);
     return fewest;
 }
 
-static Wide *sum_over_walk(const Analysis *analysis, const double *per_node) {
-    Wide *sum = NEW(Wide, analysis->walk->chain.count);
-    for (uint32_t node = 0; node < analysis->walk->chain.count; node++)
-        sum[node] = wide_of(per_node[node]);
-    solver_values_wide(analysis->solver, sum);
-    return sum;
+// What one visit to a node adds to a sum.
+typedef Wide Term(const Analysis *analysis, uint32_t node);
+
+typedef struct {
+    const Analysis *analysis;
+    Term *term;
+    Wide *sum;
+} Summing;
+
+static void find_terms(void *context, size_t stretch, size_t worker) {
+    (void)worker;
+    const Summing *job = context;
+    size_t end = MIN((stretch + 1) * STRETCH, job->analysis->walk->chain.count);
+    for (size_t node = stretch * STRETCH; node < end; node++)
+        job->sum[node] = job->term(job->analysis, node);
+}
+
+// The expected sum of the terms over the walk from each node.
+static Wide *sum_over_walk(const Analysis *analysis, Term *term) {
+    size_t count = analysis->walk->chain.count;
+    Summing job = {analysis, term, NEW(Wide, count)};
+    parallel_for((count + STRETCH - 1) / STRETCH, find_terms, &job);
+    solver_values_wide(analysis->solver, job.sum);
+    return job.sum;
+}
+
+static Wide hit_at_once(const Analysis *analysis, uint32_t node) {
+    return wide_of(analysis->walk->fate[FATE_HIT][node]);
+}
+
+static Wide unknown_at_once(const Analysis *analysis, uint32_t node) {
+    return wide_of(analysis->walk->fate[FATE_UNKNOWN][node]);
 }
 
 static void find_chances(Analysis *analysis, Outlook *outlooks) {
@@ -94,13 +116,12 @@ static void find_chances(Analysis *analysis, Outlook *outlooks) {
     for (uint32_t entry = 0; entry < walk->entries; entry++)
         fates |= fates_from(analysis, entry);
     if (fates != 1U << FATE_HIT) {
-        analysis->hit = sum_over_walk(analysis, walk->fate[FATE_HIT]);
+        analysis->hit = sum_over_walk(analysis, hit_at_once);
         for (uint32_t node = 0; node < walk->chain.count; node++)
             if (hits_for_certain(analysis, node))
                 analysis->hit[node] = wide_of(1);
     }
-    Wide *unknown =
-        fates & 1U << FATE_UNKNOWN ? sum_over_walk(analysis, walk->fate[FATE_UNKNOWN]) : NULL;
+    Wide *unknown = fates & 1U << FATE_UNKNOWN ? sum_over_walk(analysis, unknown_at_once) : NULL;
     for (uint32_t entry = 0; entry < walk->entries; entry++) {
         outlooks[entry].hit = hit_from(analysis, entry);
         outlooks[entry].unknown = unknown ? unknown[entry] : wide_of(0);
@@ -108,32 +129,27 @@ static void find_chances(Analysis *analysis, Outlook *outlooks) {
     free(unknown);
 }
 
-// Solves for a, or once that is known for s.
-static Wide *next_moment(const Analysis *analysis) {
+// The term for a, or once that is known for s.
+static Wide moment_of_step(const Analysis *analysis, uint32_t node) {
     const Walk *walk = analysis->walk;
     const Chain *chain = &walk->chain;
     const Wide *delay = analysis->delay;
     uint32_t edges = chain->first[chain->count];
-    Wide *moment = NEW(Wide, chain->count);
-    for (uint32_t node = 0; node < chain->count; node++) {
-        double lost = (double)!walk->instant[node] - analysis->fewest[node];
-        Wide sum = wide_of(walk->fate[FATE_HIT][node] * lost); // here e is 0 or 1
-        for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++) {
-            uint32_t next = chain->next[edge];
-            uint32_t ahead = chain->next[MIN(edge + LOOK_AHEAD, edges - 1)];
-            __builtin_prefetch(&analysis->fewest[ahead]);
-            if (delay)
-                __builtin_prefetch(&delay[ahead]);
-            double e = lost + analysis->fewest[next];
-            Wide term = hit_from(analysis, next);
-            if (delay)
-                term = wide_add_weighted(wide_add(delay[next], delay[next]), e, term);
-            sum = wide_add_weighted(sum, chain->probability[edge] * e, term);
-        }
-        moment[node] = sum;
+    double lost = (double)!walk->instant[node] - analysis->fewest[node];
+    Wide sum = wide_of(walk->fate[FATE_HIT][node] * lost); // here e is 0 or 1
+    for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++) {
+        uint32_t next = chain->next[edge];
+        uint32_t ahead = chain->next[MIN(edge + LOOK_AHEAD, edges - 1)];
+        __builtin_prefetch(&analysis->fewest[ahead]);
+        if (delay)
+            __builtin_prefetch(&delay[ahead]);
+        double e = lost + analysis->fewest[next];
+        Wide term = hit_from(analysis, next);
+        if (delay)
+            term = wide_add_weighted(wide_add(delay[next], delay[next]), e, term);
+        sum = wide_add_weighted(sum, chain->probability[edge] * e, term);
     }
-    solver_values_wide(analysis->solver, moment);
-    return moment;
+    return sum;
 }
 
 // E[T] from `node` less that from `base`, where NONE is the hit. A difference that rounding could
@@ -147,11 +163,12 @@ static Wide mean_beyond(const Analysis *analysis, uint32_t node, uint32_t base) 
     return lost ? wide_of(0) : difference;
 }
 
-// The variance of E[T] over where a node leads, measured from the likeliest place.
+// The variance of E[T] over where a node leads, measured from the likeliest place. By the law of
+// total variance these sum to that of T, for where s - a^2 would cancel.
 static Wide spread_of_step(const Analysis *analysis, uint32_t node) {
     const Chain *chain = &analysis->walk->chain;
     uint32_t begin = chain->first[node], end = chain->first[node + 1], likeliest = begin;
-    if (begin == end)
+    if (begin == end || !hits_for_certain(analysis, node))
         return wide_of(0);
     for (uint32_t edge = begin; edge < end; edge++)
         likeliest = chain->probability[edge] > chain->probability[likeliest] ? edge : likeliest;
@@ -170,19 +187,9 @@ static Wide spread_of_step(const Analysis *analysis, uint32_t node) {
     return spread;
 }
 
-// The law of total variance, step by step: for where s - a^2 would cancel.
-static Wide *summed_variance(const Analysis *analysis) {
-    Wide *variance = NEW(Wide, analysis->walk->chain.count);
-    for (uint32_t node = 0; node < analysis->walk->chain.count; node++)
-        if (hits_for_certain(analysis, node))
-            variance[node] = spread_of_step(analysis, node);
-    solver_values_wide(analysis->solver, variance);
-    return variance;
-}
-
 static void find_moments(Analysis *analysis, Outlook *outlooks) {
-    analysis->delay = next_moment(analysis);
-    Wide *square = next_moment(analysis), *summed = NULL;
+    analysis->delay = sum_over_walk(analysis, moment_of_step);
+    Wide *square = sum_over_walk(analysis, moment_of_step), *summed = NULL;
     for (uint32_t entry = 0; entry < analysis->walk->entries; entry++) {
         Outlook *outlook = &outlooks[entry];
         Wide delay = wide_divide(analysis->delay[entry], outlook->hit);
@@ -191,7 +198,7 @@ static void find_moments(Analysis *analysis, Outlook *outlooks) {
             wide_subtract(wide_divide(square[entry], outlook->hit), wide_multiply(delay, delay));
         if (is_certain(outlook) &&
             wide_less(outlook->variance, wide_multiply(wide_of(0.02), square[entry]))) {
-            summed = summed ? summed : summed_variance(analysis);
+            summed = summed ? summed : sum_over_walk(analysis, spread_of_step);
             outlook->variance = summed[entry];
         }
     }
@@ -223,12 +230,6 @@ static void settle_mixed_classes(const Analysis *analysis, Wide *reward) {
                 reward[*node] = rate;
     }
     free(share);
-}
-
-static bool is_all_zero(const double *numbers, size_t count) {
-    while (count && numbers[count - 1] == 0)
-        count--;
-    return count == 0;
 }
 
 static void find_rewards(const Analysis *analysis, Outlook *outlooks) {
@@ -270,9 +271,19 @@ static void find_uncovered(const Walk *walk, Outlook *outlooks) {
     free(chance);
 }
 
+static void search_graph(void *context, size_t index, size_t worker) {
+    (void)worker;
+    Analysis *analysis = context;
+    if (index == 0)
+        analysis->solver = solver_new(&analysis->walk->chain);
+    else
+        analysis->fewest = fewest_steps(analysis->walk);
+}
+
 Law law_of(const Walk *walk, bool with_reward_and_uncovered) {
     Law law = {NEW(Outlook, walk->entries), NEW(double, walk->chain.count)};
-    Analysis analysis = {walk, solver_new(&walk->chain), .fewest = fewest_steps(walk)};
+    Analysis analysis = {.walk = walk};
+    parallel_for(2, search_graph, &analysis);
     find_possible(&analysis, law.from);
     find_chances(&analysis, law.from);
     find_moments(&analysis, law.from);

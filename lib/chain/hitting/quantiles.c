@@ -1,10 +1,12 @@
-// Stepping backwards serves every entry at once. It gives way to doubling once it has cost as much.
+// Stepping backwards serves every entry at once. It gives way to a geometric tail if there is one,
+// and to doubling once it has cost as much.
 #include "chain/hitting/quantiles.h"
 
 #include "base/error.h"
 #include "base/number.h"
 #include "chain/hitting/powers.h"
 #include "chain/hitting/stepper.h"
+#include "chain/hitting/tail.h"
 
 // A sum that should equal p may miss it by this share, and 1 - p may be out by LEVEL_ROUNDING.
 #define TIE 1e-14
@@ -51,18 +53,13 @@ static double at_once(const Walk *walk, Watch watch, uint32_t node) {
 // Its values are P(T = 1), or for WATCH_REST P(0 < T < infinity).
 static Stepper *start_stepping(const Search *search, Watch watch) {
     const Walk *walk = search->walk;
-    const Chain *chain = &walk->chain;
     if (watch == WATCH_REST)
         return stepper_backward(walk, search->law->hit);
-    double *first = NEW(double, chain->count);
-    for (uint32_t node = walk->entries; node < chain->count; node++) {
-        first[node] = at_once(walk, watch, node);
-        for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++)
-            if (walk->instant[chain->next[edge]])
-                first[node] += chain->probability[edge] * at_once(walk, watch, chain->next[edge]);
-    }
-    Stepper *stepper = stepper_backward(walk, first);
-    free(first);
+    double *way = NEW(double, walk->chain.count);
+    for (uint32_t node = 0; node < walk->chain.count; node++)
+        way[node] = at_once(walk, watch, node);
+    Stepper *stepper = stepper_leaving(walk, way);
+    free(way);
     return stepper;
 }
 
@@ -140,10 +137,32 @@ static double leap_to_crossing(const Search *search, Powers *powers, const Cross
     return step + 1;
 }
 
+static double cross_in_tail(const Tail *tail, const Crossing *crossing) {
+    const Account *account = &tail->accounts[crossing->entry];
+    if (crossing->watch == WATCH_REST)
+        return tail_step(tail, log(crossing->threshold / account->to_hit));
+    double rate = tail->rate[FATE_HIT] + (crossing->watch == WATCH_HOPE) * tail->rate[FATE_UNKNOWN];
+    double to_come = account->going * (rate / tail->leaving);
+    return tail_step(tail, log1p((crossing->so_far - crossing->threshold) / to_come));
+}
+
+static void search_with_tail(Search *search, double work) {
+    Tail tail = tail_of(search->walk, work);
+    if (isinf(tail.step))
+        return;
+    search_by_stepping(search, 0, tail.step);
+    for (; search->count; search->count--, search->open++)
+        *search->open->answer = cross_in_tail(&tail, search->open);
+    tail_free(&tail);
+}
+
 static void find_crossings(Search *search) {
     const Walk *walk = search->walk;
     double doubling = powers_work(walk, search->likely_steps, (double)search->count);
     double stepping = search->likely_steps * work_per_step(walk);
+    search_with_tail(search, MIN(doubling, stepping));
+    if (!search->count)
+        return;
     if (MIN(doubling, stepping) > 10 * TRIAL_WORK && MIN(doubling, stepping) <= MOST_WORK)
         note("the quantiles are some %.1g steps away, which may take minutes",
              search->likely_steps);

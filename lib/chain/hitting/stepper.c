@@ -82,16 +82,17 @@ static Span *find_readers(Graph rows, const double *weight, uint32_t slices) {
 static Stepper *stepper_new(const Walk *walk, bool forward) {
     const Chain *chain = &walk->chain;
     Stepper stepper = {.walk = walk, .forward = forward, .restarts = NEW(uint32_t, chain->count)};
-    uint32_t edges = chain->first[chain->count];
-    double *weight = NEW(double, edges);
-    Reversed reversed = forward ? graph_reverse(chain_graph(chain)) : (Reversed){0};
+    Reversed reversed =
+        forward ? graph_reverse(chain_graph(chain), chain->probability) : (Reversed){0};
+    double *weight =
+        COPY(forward ? reversed.weight : chain->probability, chain->first[chain->count]);
     Graph rows = forward ? reversed_graph(reversed, chain->count) : chain_graph(chain);
     for (uint32_t row = 0; row < chain->count; row++) {
         if (walk->instant[row] && row >= walk->entries)
             stepper.restarts[stepper.restart_count++] = row;
         for (uint32_t at = rows.first[row]; at < rows.first[row + 1]; at++)
-            if (!walk->instant[forward ? rows.next[at] : row])
-                weight[at] = chain->probability[forward ? reversed.edge[at] : at];
+            if (walk->instant[forward ? rows.next[at] : row])
+                weight[at] = 0;
     }
     stepper.matrix = slices_of(rows, weight);
     uint32_t slices = stepper.matrix.count;
@@ -238,6 +239,24 @@ Stepper *stepper_backward(const Walk *walk, const double *values) {
     stepper->x_span = nonzero_span(values, 0, walk->chain.count);
     value_restarts(stepper);
     return stepper;
+}
+
+Stepper *stepper_leaving(const Walk *walk, const double *at_once) {
+    const Chain *chain = &walk->chain;
+    double *values = NEW(double, chain->count);
+    for (uint32_t node = walk->entries; node < chain->count; node++) {
+        values[node] = at_once[node];
+        for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++)
+            if (walk->instant[chain->next[edge]])
+                values[node] += chain->probability[edge] * at_once[chain->next[edge]];
+    }
+    Stepper *stepper = stepper_backward(walk, values);
+    free(values);
+    return stepper;
+}
+
+const double *stepper_values(const Stepper *stepper) {
+    return stepper->x;
 }
 
 void stepper_retreat(Stepper *stepper) {

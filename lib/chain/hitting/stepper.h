@@ -23,8 +23,12 @@ Standing stepper_advance(Stepper *stepper); // the first call gives step 0
 
 // v(k + 1) = P v(k), from `values` at the nodes that take a step.
 Stepper *stepper_backward(const Walk *walk, const double *values);
-double stepper_value(const Stepper *stepper, uint32_t entry);
 void stepper_retreat(Stepper *stepper);
+double stepper_value(const Stepper *stepper, uint32_t entry);
+const double *stepper_values(const Stepper *stepper); // at the nodes that take a step
+
+// Backwards, from the chance that one step and any restart after it leave by the way `at_once`.
+Stepper *stepper_leaving(const Walk *walk, const double *at_once);
 
 // Done since the stepper was made or entered, and the most that one step can add.
 double stepper_work(const Stepper *stepper);

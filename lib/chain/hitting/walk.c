@@ -2,6 +2,7 @@
 #include "chain/hitting/walk.h"
 
 #include "base/error.h"
+#include "base/hints.h"
 #include "base/progress.h"
 #include "chain/hitting/recall.h"
 #include "chain/hitting/round.h"
@@ -39,8 +40,9 @@ typedef struct {
     uint32_t *blank_nodes; // each state's node with a blank memory, or 0; the rest are in `numbers`
     Map numbers;
     size_t edge_count, edge_capacity, moves;
+    bool merging;    // whether the row at hand may well lead to one node several times
     double *weights; // of a state's actions
-    bool *arrived;   // each state
+    bool *arrived;   // each state, if there is no target
 } Product;
 
 static _Noreturn void refuse(const Product *product) {
@@ -69,7 +71,8 @@ static uint32_t node_for(Product *product, uint32_t memory, uint32_t state) {
 
 // Notes an arrival, and returns whether it meets the goal.
 static bool arrive(Product *product, uint32_t *memory, uint32_t state) {
-    product->arrived[state] = true;
+    if (!product->question.target)
+        product->arrived[state] = true;
     if (product->question.goal == GOAL_COVER)
         return (*memory = recall_see(&product->recall, *memory, state)) == NONE;
     return product->question.target && product->question.target[state];
@@ -122,7 +125,8 @@ static void add_move(Product *product, uint32_t node, uint32_t destination, doub
         chain->exit[node] += probability;
         return;
     }
-    uint32_t *edge = &product->nodes[destination].last_edge;
+    uint32_t unmerged = NONE;
+    uint32_t *edge = product->merging ? &product->nodes[destination].last_edge : &unmerged;
     if (*edge != NONE && *edge >= chain->first[node]) {
         chain->probability[*edge] += probability;
         return;
@@ -143,6 +147,7 @@ static void expand_start(Product *product, uint32_t node) {
     bool is_arrival = !question->revisit || node >= product->walk.entries;
     uint32_t memory = product->nodes[node].memory;
     product->walk.instant[node] = true;
+    product->merging = false;
     if (question->each_start) {
         add_move(product, node, begin(product, memory, question->starts[node], is_arrival), 1);
         return;
@@ -165,8 +170,6 @@ static void take_pair(Product *product, uint32_t node, uint32_t memory, uint32_t
                       double weight) {
     const Model *model = product->question.model;
     double reward = 0;
-    for (uint32_t i = model->first_outcome[pair]; i < model->first_outcome[pair + 1]; i++)
-        __builtin_prefetch(&product->blank_nodes[model->next[i]]);
     for (uint32_t i = model->first_outcome[pair]; i < model->first_outcome[pair + 1]; i++) {
         double probability = MAX(weight * model->probability[i], DBL_TRUE_MIN);
         add_move(product, node, follow(product, memory, i), probability);
@@ -195,6 +198,7 @@ static void expand_step(Product *product, uint32_t node) {
         recall_choices(recall, memory, state, product->weights);
         weights = product->weights;
     }
+    product->merging = model_action_count(model, state) > 1 || product->question.restart;
     memory = recall_set_layer(recall, memory, policy_layer(policy, layer + 1));
     for (uint32_t pair = first_pair; pair < model->first_pair[state + 1]; pair++)
         if (weights[pair - first_pair] > 0)
@@ -203,22 +207,34 @@ static void expand_step(Product *product, uint32_t node) {
                       pair, weights[pair - first_pair]);
 }
 
+static uint32_t queued_state(const Product *product, uint32_t node, int stage) {
+    return MIN(product->nodes[node + stage * LOOK_AHEAD].state,
+               product->question.model->state_count);
+}
+
 // The states in the queue lie anywhere in the model, so each link to their rows is fetched ahead.
-static void fetch_ahead(const Product *product, uint32_t node) {
+INLINED void fetch_ahead(const Product *product, uint32_t node) {
     const Model *model = product->question.model;
-    if (node + 3 * LOOK_AHEAD >= product->walk.chain.count)
+    if (node + 4 * LOOK_AHEAD >= product->walk.chain.count)
         return;
-    uint32_t states[4];
-    for (int i = 0; i < 4; i++)
-        states[i] = MIN(product->nodes[node + i * LOOK_AHEAD].state, model->state_count);
-    __builtin_prefetch(&model->first_pair[states[3]]);
-    __builtin_prefetch(&model->first_outcome[model->first_pair[states[2]]]);
-    __builtin_prefetch(&product->question.policy->weight[model->first_pair[states[2]]]);
-    uint32_t outcome = model->first_outcome[model->first_pair[states[1]]];
+    __builtin_prefetch(&model->first_pair[queued_state(product, node, 4)]);
+    uint32_t pair = model->first_pair[queued_state(product, node, 3)];
+    __builtin_prefetch(&model->first_outcome[pair]);
+    __builtin_prefetch(&product->question.policy->weight[pair]);
+    uint32_t outcome = model->first_outcome[model->first_pair[queued_state(product, node, 2)]];
     __builtin_prefetch(&model->next[outcome]);
     __builtin_prefetch(&model->probability[outcome]);
     __builtin_prefetch(&model->reward[outcome]);
     __builtin_prefetch(&model->done[outcome]);
+    pair = model->first_pair[queued_state(product, node, 1)];
+    uint32_t end = model->first_outcome[MIN(pair + 1, model->pair_count)];
+    for (outcome = model->first_outcome[pair]; outcome < end; outcome++) {
+        uint32_t next = model->next[outcome];
+        __builtin_prefetch(&product->blank_nodes[next]);
+        __builtin_prefetch(&model->unknown[next]);
+        if (product->question.target)
+            __builtin_prefetch(&product->question.target[next]);
+    }
 }
 
 // Arrays are sized for the most nodes there can be. Pages that stay zero cost nothing.
@@ -339,4 +355,17 @@ void walk_free(Walk *walk) {
     free(walk->instant);
     free(walk->reward);
     free(walk->uncovered);
+}
+
+uint32_t *walk_distances(const Walk *walk, unsigned fates) {
+    uint32_t count = walk->chain.count;
+    bool *meets = NEW(bool, count);
+    for (int fate = 0; fate < FATES; fate++)
+        for (uint32_t node = 0; fates >> fate & 1 && node < count; node++)
+            meets[node] |= walk->fate[fate][node] > 0;
+    Reversed reversed = graph_reverse(chain_graph(&walk->chain), NULL);
+    uint32_t *distance = graph_distances(reversed_graph(reversed, count), meets);
+    reversed_free(&reversed);
+    free(meets);
+    return distance;
 }

@@ -29,7 +29,7 @@ typedef enum { FATE_HIT, FATE_MISS, FATE_UNKNOWN, FATES } Fate;
 // An instant node draws a start, takes no step, and never leads to another instant node.
 // The first nodes are the entries, which are instant and which nothing leads to.
 typedef struct {
-    Chain chain; // no edge repeats, and an entry leads to every other node
+    Chain chain; // an entry leads to every other node
     uint32_t entries;
     bool *instant;
     double *fate[FATES]; // these add up to a node's exit
@@ -40,3 +40,7 @@ typedef struct {
 // A product past the stated size is a failure.
 Walk walk_of(const Question *question);
 void walk_free(Walk *walk);
+
+// The fewest edges from each node to one that can meet a fate whose bit is set, or NONE. The caller
+// frees them.
+uint32_t *walk_distances(const Walk *walk, unsigned fates);

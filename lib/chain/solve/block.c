@@ -21,12 +21,17 @@ enum {
 #define MOST_SWEPT 1e11    // edges
 #define LONGEST_STAY 1e100 // steps, for doubles to be trusted
 
+static const Iteration *const iterations[] = {&series_iteration, &krylov_iteration};
+
 struct Block {
     BlockSite site;
     const uint32_t *members;
     uint32_t count;
     Chain own;     // the component as a chain by itself, while it is needed
     double sweeps; // allowed to iteration; 0 once it is given up
+    size_t method; // the first of `iterations` that has not failed with those
+    void *shared;  // by its solves
+    bool transposed;
     Fronts plan;
     void *factors, *wide_factors;
     double stay; // at least the longest expected stay in the component
@@ -56,6 +61,12 @@ static const Chain *own_chain(Block *block) {
     }
     block->own = own;
     return &block->own;
+}
+
+static void close_iteration(Block *block) {
+    if (block->shared)
+        iterations[block->method]->close(block->shared);
+    block->shared = NULL;
 }
 
 static void drop_own_chain(Block *block) {
@@ -93,6 +104,7 @@ Block *block_new(BlockSite site) {
 void block_free(Block *block) {
     if (!block)
         return;
+    close_iteration(block);
     chain_free(&block->own);
     fronts_free(&block->plan);
     free(block->factors);
@@ -113,6 +125,7 @@ static bool make_plan(Block *block) {
     double swept = block->plan.count ? block->plan.work / PRODUCTS_PER_EDGE : INFINITY;
     double sweeps = MIN(MIN(swept, MOST_SWEPT) / own->first[own->count], MOST_SWEEPS);
     block->sweeps = large && (sweeps > 2 * TRIAL_SWEEPS || !block->plan.count) ? sweeps : 0;
+    block->method = 0;
     return block->sweeps > 0;
 }
 
@@ -162,7 +175,7 @@ static Wide *entry(const Block *block, Wide *x, const uint32_t *order, uint32_t 
 }
 
 // The bounds need one sign, so gains and losses are solved for apart. Leaves `x` alone if it fails.
-static bool iterate(Block *block, Iteration *iteration, double *x, bool transposed) {
+static bool iterate_by_sign(Block *block, double *x) {
     double *part = NEW(double, block->count), *total = NEW(double, block->count);
     bool solved = true;
     for (int sign = 1; solved && sign >= -1; sign -= 2) {
@@ -171,7 +184,7 @@ static bool iterate(Block *block, Iteration *iteration, double *x, bool transpos
             part[i] = MAX(sign * x[i], 0);
             any |= part[i] > 0;
         }
-        solved = !any || iteration(own_chain(block), part, transposed, block->sweeps);
+        solved = !any || iterations[block->method]->solve(block->shared, part, block->sweeps);
         dense_add_weighted(total, sign, part, block->count);
     }
     if (solved)
@@ -179,6 +192,20 @@ static bool iterate(Block *block, Iteration *iteration, double *x, bool transpos
     free(part);
     free(total);
     return solved;
+}
+
+static bool iterate(Block *block, double *x, bool transposed) {
+    if (transposed != block->transposed)
+        close_iteration(block);
+    block->transposed = transposed;
+    for (; block->method < COUNT_OF(iterations); block->method++) {
+        if (!block->shared)
+            block->shared = iterations[block->method]->open(own_chain(block), transposed);
+        if (block->shared && iterate_by_sign(block, x))
+            return true;
+        close_iteration(block);
+    }
+    return false;
 }
 
 // By iteration while that is allowed, and otherwise by elimination.
@@ -198,8 +225,7 @@ static bool solve_in_doubles(Block *block, BlockTask task, Wide *x, Wide largest
     if (order)
         double_elimination.solve(&block->plan, block->factors, scaled, task.transposed);
     else
-        solved = iterate(block, iterate_series, scaled, task.transposed) ||
-                 iterate(block, iterate_krylov, scaled, task.transposed);
+        solved = iterate(block, scaled, task.transposed);
     if (solved && task.tiny_entries_matter)
         solved = underflow_is_harmless(scaled, block->count, order ? block->stay : LONGEST_STAY);
     for (uint32_t i = 0; solved && i < block->count; i++)
@@ -226,8 +252,10 @@ static void solve_in_wide(Block *block, BlockTask task, Wide *x) {
 void block_solve(Block *block, BlockTask task, Wide *x, Wide largest) {
     if (block->sweeps && solve_in_doubles(block, task, x, largest))
         return;
+    close_iteration(block);
     if (!block->plan.order && make_plan(block) && solve_in_doubles(block, task, x, largest))
         return;
+    close_iteration(block);
     block->sweeps = 0;
     if (block->wide_factors || !solve_in_doubles(block, task, x, largest))
         solve_in_wide(block, task, x);

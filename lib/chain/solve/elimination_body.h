@@ -154,7 +154,7 @@ static void add_edges(const Factoring *job, const Front *front, const uint32_t *
             if (there <= here)
                 continue;
             Real *entry = &matrix[slot[there] * stride + k];
-            *entry = PLUS(*entry, REAL_OF(chain->probability[reversed->edge[at]]));
+            *entry = PLUS(*entry, REAL_OF(reversed->weight[at]));
         }
     }
 }
@@ -263,7 +263,7 @@ static void return_free_memory(double entries_to_come) {
 static void *factor(const Chain *chain, const Fronts *plan) {
     Factoring job = {.chain = chain,
                      .plan = plan,
-                     .reversed = graph_reverse(chain_graph(chain)),
+                     .reversed = graph_reverse(chain_graph(chain), chain->probability),
                      .place = NEW(uint32_t, chain->count),
                      .factors = NEW(Real, (size_t)plan->entries),
                      .remainders = NEW(Real *, plan->count),

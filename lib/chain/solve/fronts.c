@@ -9,7 +9,7 @@ enum { ALWAYS_DENSE = 24, FREE_ZEROS = 4, ENTRIES_PER_ZERO = 24 };
 
 // Each edge both ways, once, without self-loops. The caller frees the arrays.
 static Graph undirected(Graph graph) {
-    Reversed reversed = graph_reverse(graph);
+    Reversed reversed = graph_reverse(graph, NULL);
     Graph sides[] = {graph, reversed_graph(reversed, graph.count)};
     uint32_t *first = NEW(uint32_t, (size_t)graph.count + 1), size = 0;
     uint32_t *next = NEW(uint32_t, 2 * (size_t)graph.first[graph.count]);
