@@ -50,6 +50,30 @@ same_as_clean() {
     assert_line --partial '"a,b",'
 }
 
+@test "typeset minus signs and spaces are read as the plain ones" {
+    printf 'id;x\n1;1\xc2\xa0234,5\n2;\xe2\x88\x922\xe2\x80\xaf000\n3;12,5\xc2\xa0%%\n4;1\xe2\x80\x99000\n' >french.csv
+    run stats -c x french.csv
+    assert_equal "$(field min) $(field mean) $(field max)" '-2000 58.65625 1234.5'
+    refuses 1 'decimals or thousands' stats < <(printf 'id,x\n1,"\xe2\x88\x921,250"\n')
+}
+
+@test "rows that never repeat read the same, whatever is met far into a block" {
+    log() {
+        awk -v odd="$1" -v ending="$2" 'BEGIN { print "id,x"
+            for (i = 1; i <= 30000; i++) printf (i == 5000 ? odd : "%d,%d" ending), i, i }'
+    }
+    clean=$(log '%d,%d\n' '\n' | stats)
+    output=$clean
+    assert_equal "$(field n 2) $(field mean 2)" '30000 15000.5'
+    for odd in '%d ,%d\n' ' %d,%d \r\n' '\n \n,\n%d,"%d"\n' '\357\273\277"id","x"\n%d,%d\n'; do
+        assert_equal "$(log "$odd" '\n' | stats)" "$clean"
+        assert_equal "$(log "$odd" '\r\n' | stats)" "$clean"
+    done
+    refuses 1 'input:5001: found a stray line ending' stats < <(log '%d\r%d\n\n' '\n')
+    refuses 1 'input:5004: found 3 fields' stats < <(log '\n1, 1\n\n%d,%d,\n' '\n')
+    refuses 1 'input:5003: field 2 has a misplaced' stats -c x < <(log '"\n",1\n%d,"%d"1\n' '\n')
+}
+
 @test "a number that reads two ways is refused" {
     rows 'state;next_state;reward' 'a;b;1.250' >log.csv
     refuses 1 "log.csv:2: column 'reward': found '1.250'" world log.csv

@@ -167,6 +167,29 @@ counted() {
     refuses 1 'input:3: this row ends an episode' fitq <<<$'state,action,reward,done\na,x,0,0\ng,,10,1'
 }
 
+@test "rewards on last rows that are not moves are never lost in silence" {
+    rows episode,state,action,reward 1,a,x,0 2,a,x,0 1,b,x,5 2,b,x,0 >log.csv
+    refuses 1 'log.csv:4: all the rewards are on last rows' fitq log.csv
+    refuses 1 'input:3: all the rewards are on last rows' fitq <<<$'state,reward,done\na,0,0\nb,1,1'
+    assert_equal "$(counted log.csv --map reward=)" 'a>b 1 2 2'
+    rows 3,a,x,1 3,b,x,2 >>log.csv
+    run --separate-stderr world log.csv
+    assert_success
+    assert_regex "$stderr" 'log.csv:4: .* not used \(2 in all\)'
+    run --separate-stderr world < <(sed '1s/$/,done/; 1!s/$/,0/' log.csv)
+    assert_equal "$status $stderr" '0 '
+}
+
+@test "thousands of episodes may be open at once, and reuse their ids" {
+    awk 'BEGIN { print "episode,state,done"
+        for (row = 0; row < 6; row++) for (i = 0; i < 9000; i++) {
+            id = (i * (row % 2 ? 7 : 11)) % 9000
+            print id "," (row % 3 == 2 ? "end" : "place number " id "/" row % 3) "," (row % 3 == 2) } }' >log.csv
+    world log.csv | awk -F, 'NR > 1 { print $1 ">" $2, $(NF - 1) }' | sort >found
+    awk 'BEGIN { for (i = 0; i < 9000; i++) { p = "place number " i; print p "/0>" p "/1 2"; print p "/1>end 2" } }' |
+        sort | cmp - found
+}
+
 @test "next states respelt as 2.0 are refused" {
     refuses 1 "'2' and '2.0' are different" world <<<$'state,next_state,done\n1,2.0,0\n2,,1'
     run hitting --target 2.0 --emit summary <<<$'state,next_state,probability\n1,2,1\n2,2.0,1'

@@ -56,6 +56,11 @@ static inline uint32_t labels_add(Labels *labels, Text text) {
     return labels_add_key(labels, label_key(text));
 }
 
+// Fetches from memory what looking up some keys, `stride` bytes apart, will need. It does nothing
+// while the labels fit in the cache, and works best on EXPECTED_KEYS at a time.
+enum { EXPECTED_KEYS = 64 };
+void labels_expect(const Labels *labels, const LabelKey *keys, size_t stride, size_t count);
+
 uint32_t labels_add_integer(Labels *labels, int64_t number);
 
 // The labels `first`, `first` + 1 and so on, made far faster than by adding each. More may follow.

@@ -15,11 +15,15 @@ bool text_ends(Text text, const char *suffix) {
            text_equal(text_from(text, text.length - length), text_of(suffix));
 }
 
+static bool is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
 Text text_trim(Text text) {
-    while (text.length && isspace((unsigned char)text.bytes[0]))
-        text = text_from(text, 1);
-    while (text.length && isspace((unsigned char)text.bytes[text.length - 1]))
+    while (text.length && is_space(text.bytes[text.length - 1]))
         text.length--;
+    while (text.length && is_space(text.bytes[0]))
+        text = text_from(text, 1);
     return text;
 }
 
@@ -33,7 +37,7 @@ Text text_cut(Text *rest, char separator) {
 Text text_word(Text *rest) {
     *rest = text_trim(*rest);
     Text word = {rest->bytes, 0};
-    while (word.length < rest->length && !isspace((unsigned char)word.bytes[word.length]))
+    while (word.length < rest->length && !is_space(word.bytes[word.length]))
         word.length++;
     *rest = text_from(*rest, word.length);
     return word;

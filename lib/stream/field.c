@@ -23,21 +23,38 @@ void fail_field(const Row *row, size_t column, const char *expected) {
             expected);
 }
 
-static bool is_among(Text field, const char *const *spellings) {
-    for (; *spellings; spellings++)
-        if (field.length == strlen(*spellings) &&
-            !strncasecmp(field.bytes, *spellings, field.length))
-            return true;
-    return false;
+static bool is_letter(char c) {
+    return (unsigned char)((c | 0x20) - 'a') < 26;
+}
+
+// Up to seven bytes as one word, with letters in lower case. Anything longer gives 0.
+static uint64_t folded(Text text) {
+    uint64_t word = 0;
+    for (size_t i = 0; i < text.length && text.length < sizeof word; i++)
+        word |= (uint64_t)(unsigned char)(text.bytes[i] | (is_letter(text.bytes[i]) ? 0x20 : 0))
+                << 8 * i;
+    return word;
+}
+
+typedef char Spelling[8];
+
+static bool is_among(Text field, const Spelling *spellings) {
+    uint64_t word = folded(field);
+    bool found = false;
+    for (; **spellings; spellings++)
+        found |= memcmp(spellings, &word, sizeof word) == 0;
+    return found;
 }
 
 bool is_spelt_missing(Text field) {
-    static const char *const spellings[] = {"NA", "N/A", "#N/A", "<NA>", "NaN", "NULL", NULL};
-    return field.length <= 4 && is_among(field, spellings);
+    static const Spelling spellings[] = {"na", "n/a", "#n/a", "<na>", "nan", "null", ""};
+    return is_among(field, spellings);
 }
 
 bool field_try_any_number(const Row *row, size_t column, double *value, int *last_digit) {
     Text field = row->fields[column];
+    if (!field.length || (is_letter(field.bytes[0]) && (field.bytes[0] | 0x20) != 'i')) // inf
+        return false;
     DecimalMark decimal = row->marks[column];
     if (decimal.mark == '.' && parse_printed_number(field, '.', value, last_digit))
         return true;
@@ -59,20 +76,22 @@ double field_weight(const Row *row, size_t column) {
     return value;
 }
 
-static const char *const TRUE_WORDS[] = {"true", "t", "yes", "y", NULL};
-static const char *const FALSE_WORDS[] = {"false", "f", "no", "n", NULL};
+static const Spelling TRUE_WORDS[] = {"true", "t", "yes", "y", ""};
+static const Spelling FALSE_WORDS[] = {"false", "f", "no", "n", ""};
 
 bool field_is_flag_word(Text field) {
     return is_among(text_trim(field), TRUE_WORDS) || is_among(text_trim(field), FALSE_WORDS);
 }
 
-bool field_flag(const Row *row, size_t column) {
-    double value;
-    if (field_try_number(row, column, &value, NULL) && (value == 0 || value == 1))
-        return value == 1;
-    if (!field_is_flag_word(row->fields[column]))
+bool field_any_flag(const Row *row, size_t column) {
+    Text word = text_trim(row->fields[column]);
+    if (is_among(word, FALSE_WORDS))
+        return false;
+    double value = 1;
+    if (!is_among(word, TRUE_WORDS) &&
+        (!field_try_number(row, column, &value, NULL) || (value != 0 && value != 1)))
         fail_field(row, column, "0, 1, true or false");
-    return is_among(text_trim(row->fields[column]), TRUE_WORDS);
+    return value == 1;
 }
 
 double field_probability(const Row *row, size_t column, int *last_digit) {

@@ -50,7 +50,15 @@ static inline double field_number(const Row *row, size_t column) {
 }
 
 double field_weight(const Row *row, size_t column); // finite, and at least 0
-bool field_flag(const Row *row, size_t column);     // 0, 1, true or false
+
+bool field_any_flag(const Row *row, size_t column);
+
+// 0, 1, true or false.
+static inline bool field_flag(const Row *row, size_t column) {
+    Text field = row->fields[column];
+    return field.length == 1 && (field.bytes[0] | 1) == '1' ? field.bytes[0] & 1
+                                                            : field_any_flag(row, column);
+}
 
 // As field_weight, but it also tells how finely the number was printed.
 double field_probability(const Row *row, size_t column, int *last_digit);

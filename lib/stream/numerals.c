@@ -4,6 +4,35 @@
 
 enum { GROUP = 3, LONGEST_GROUPED = 64 };
 
+// Signs that spreadsheets print in some languages, in UTF-8, and the plain ones that they stand
+// for.
+static const struct {
+    const char *typeset;
+    char plain;
+} SIGNS[] = {{"\u2212", '-'}, {"\u00A0", ' '}, {"\u202F", ' '}, {"\u2009", ' '}, {"\u2019", '\''}};
+
+typedef struct {
+    char bytes[LONGEST_GROUPED];
+} Room;
+
+// Trimmed, and with plain signs. It may be written in `room`.
+static Text plainly(Text text, Room *room) {
+    size_t length = 0;
+    if (text.length > sizeof *room)
+        return text_trim(text);
+    for (size_t size; text.length; text = text_from(text, size), length++) {
+        room->bytes[length] = text.bytes[0];
+        size = 1;
+        for (size_t i = 0; text.bytes[0] & 0x80 && i < COUNT_OF(SIGNS); i++) {
+            if (text_starts(text, SIGNS[i].typeset)) {
+                room->bytes[length] = SIGNS[i].plain;
+                size = strlen(SIGNS[i].typeset);
+            }
+        }
+    }
+    return text_trim((Text){room->bytes, length});
+}
+
 static size_t digit_run(Text text, size_t at) {
     size_t start = at;
     while (at < text.length && text.bytes[at] >= '0' && text.bytes[at] <= '9')
@@ -28,7 +57,8 @@ static size_t grouped_length(Text text, char *mark, size_t *groups) {
 char doubtful_mark(Text text) {
     char mark = 0;
     size_t groups;
-    text = text_trim(text);
+    Room room;
+    text = plainly(text, &room);
     bool one_group = grouped_length(text, &mark, &groups) == text.length && groups == 1;
     return one_group && (mark == '.' || mark == ',') ? mark : 0;
 }
@@ -50,7 +80,8 @@ static char read_grouped(Text text, double *value, int *last_digit) {
 }
 
 static char read_local(Text text, double *value, int *last_digit) {
-    text = text_trim(text);
+    Room room;
+    text = plainly(text, &room);
     for (const char *point = ".,"; *point; point++)
         if (parse_printed_number(text, *point, value, last_digit))
             return *point;
@@ -58,7 +89,8 @@ static char read_local(Text text, double *value, int *last_digit) {
 }
 
 bool parse_grouped_number(Text text, double *value, int *last_digit) {
-    return read_grouped(text_trim(text), value, last_digit);
+    Room room;
+    return read_grouped(plainly(text, &room), value, last_digit);
 }
 
 char certain_mark(Text text) {
@@ -69,10 +101,5 @@ char certain_mark(Text text) {
 }
 
 bool parse_local_number(Text text, double *value, int *last_digit) {
-    static const char typeset_minus[] = "\xe2\x88\x92";
-    bool negated = text_starts(text, typeset_minus);
-    if (!read_local(text_from(text, negated ? strlen(typeset_minus) : 0), value, last_digit))
-        return false;
-    *value = negated ? 0 - *value : *value;
-    return true;
+    return read_local(text, value, last_digit);
 }

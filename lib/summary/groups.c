@@ -21,29 +21,54 @@ uint32_t groups_count(const Groups *groups) {
     return groups->levels[groups->depth - 1].ids.count;
 }
 
-uint32_t groups_refine(Groups *groups, uint32_t group, const LabelKey *keys) {
-    for (size_t i = 1; i < groups->depth; i++) {
-        GroupLevel *level = &groups->levels[i];
-        uint32_t parent = group, label = labels_add_key(&level->labels, keys[i]);
-        uint32_t fresh = level->ids.count;
+static uint64_t pair_key(uint32_t parent, uint32_t label) {
+    return (uint64_t)parent << 32 | label;
+}
+
+static void add_labels(Labels *labels, const char *keys, size_t stride, size_t count,
+                       uint32_t *ids) {
+    labels_expect(labels, (const LabelKey *)keys, stride, count);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = labels_add_key(labels, *(const LabelKey *)(keys + i * stride));
+}
+
+// Replaces each row's group in the level before by its group in this one.
+static void refine(GroupLevel *level, const uint32_t *labels, size_t count, uint32_t *found) {
+    for (size_t i = 0; i < count && level->ids.count > SMALL_MAP; i++)
+        map_prefetch(&level->ids, pair_key(found[i], labels[i]));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t parent = found[i], fresh = level->ids.count;
         if (fresh == INT32_MAX)
             fail("there are more than %d groups", INT32_MAX);
-        group = map_intern(&level->ids, (uint64_t)parent << 32 | label, fresh);
-        if (group == fresh) {
+        found[i] = map_intern(&level->ids, pair_key(parent, labels[i]), fresh);
+        if (found[i] == fresh) {
             RESERVE(level->groups, level->capacity, (size_t)fresh + 1);
-            level->groups[group].parent = parent;
-            level->groups[group].label = label;
+            level->groups[fresh].parent = parent;
+            level->groups[fresh].label = labels[i];
         }
     }
-    return group;
+}
+
+void groups_add(Groups *groups, const LabelKey *keys, size_t stride, size_t count,
+                uint32_t *found) {
+    memset(found, 0, count * sizeof *found);
+    for (size_t first = 0; first < count; first += EXPECTED_KEYS) {
+        size_t some = MIN(count - first, EXPECTED_KEYS);
+        uint32_t labels[EXPECTED_KEYS];
+        for (size_t i = 0; i < groups->depth; i++) {
+            add_labels(&groups->levels[i].labels, (const char *)(keys + i) + first * stride, stride,
+                       some, i ? labels : found + first);
+            if (i)
+                refine(&groups->levels[i], labels, some, found + first);
+        }
+    }
 }
 
 uint32_t groups_find(const Groups *groups, const LabelKey *keys) {
     uint32_t group = groups->depth ? labels_find_key(&groups->levels[0].labels, keys[0]) : 0;
     for (size_t i = 1; i < groups->depth; i++) {
         const GroupLevel *level = &groups->levels[i];
-        group =
-            map_find(&level->ids, (uint64_t)group << 32 | labels_find_key(&level->labels, keys[i]));
+        group = map_find(&level->ids, pair_key(group, labels_find_key(&level->labels, keys[i])));
     }
     return group;
 }

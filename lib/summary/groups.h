@@ -22,15 +22,9 @@ Groups groups_new(size_t depth);
 void groups_free(Groups *groups);
 uint32_t groups_count(const Groups *groups);
 
-// From a group of the first column to one of them all.
-uint32_t groups_refine(Groups *groups, uint32_t group, const LabelKey *keys);
-
-// Each takes a key for every column.
-static inline uint32_t groups_add(Groups *groups, const LabelKey *keys) {
-    uint32_t group = groups->depth ? labels_add_key(&groups->levels[0].labels, keys[0]) : 0;
-    return groups->depth > 1 ? groups_refine(groups, group, keys) : group;
-}
-
+// Each takes a key for every column. The first finds the groups of rows whose keys are `stride`
+// bytes apart.
+void groups_add(Groups *groups, const LabelKey *keys, size_t stride, size_t count, uint32_t *found);
 uint32_t groups_find(const Groups *groups, const LabelKey *keys); // NONE if absent
 
 Text groups_label(const Groups *groups, uint32_t group, size_t column);

@@ -4,6 +4,9 @@
 #include "summary/compare.h"
 #include "summary/survival.h"
 
+// Up to so many, threads share the rows of each survival curve, rather than the curves.
+enum { FEW_CURVES = 16 };
+
 typedef struct {
     const Survey *survey;
     NumberList quantiles;
@@ -164,23 +167,39 @@ void report_summary(Writer *writer, const Survey *survey, NumberList quantiles,
     free(baselines);
 }
 
-static void put_curve(void *context, size_t group, Buffer *rows) {
-    const Survey *survey = ((const Report *)context)->survey;
-    CellValues *values = &survey->values[survey_cell(survey, group, 0)];
-    bool counts = survey->weighting == WEIGHTS_COUNT;
+typedef struct {
+    const Survey *survey;
+    uint32_t group;
+    SurvivalStep *steps;
     size_t count;
-    SurvivalStep *steps = survival_curve(&values->events, &values->censored, &count);
-    for (const SurvivalStep *step = steps; step < steps + count; step++) {
-        put_group(rows, survey, group);
-        put_number(rows, step->time);
-        put_number(rows, step->at_risk);
-        put_number(rows, step->events);
-        put_number(rows, step->survival);
-        put_number(rows, counts ? step->low : NAN);
-        put_number(rows, counts ? step->high : NAN);
-        end_row(rows);
-    }
-    free(steps);
+} Curve;
+
+static Curve find_curve(const Survey *survey, uint32_t group) {
+    CellValues *values = &survey->values[survey_cell(survey, group, 0)];
+    Curve curve = {.survey = survey, .group = group};
+    curve.steps = survival_curve(&values->events, &values->censored, &curve.count);
+    return curve;
+}
+
+static void put_step(void *context, size_t index, Buffer *row) {
+    const Curve *curve = context;
+    const SurvivalStep *step = &curve->steps[index];
+    bool counts = curve->survey->weighting == WEIGHTS_COUNT;
+    put_group(row, curve->survey, curve->group);
+    put_number(row, step->time);
+    put_number(row, step->at_risk);
+    put_number(row, step->events);
+    put_number(row, step->survival);
+    put_number(row, counts ? step->low : NAN);
+    put_number(row, counts ? step->high : NAN);
+    end_row(row);
+}
+
+static void put_curve(void *context, size_t group, Buffer *rows) {
+    Curve curve = find_curve(((const Report *)context)->survey, (uint32_t)group);
+    for (size_t index = 0; index < curve.count; index++)
+        put_step(&curve, index, rows);
+    free(curve.steps);
 }
 
 void report_survival(Writer *writer, const Survey *survey) {
@@ -191,5 +210,14 @@ void report_survival(Writer *writer, const Survey *survey) {
     put_group_names(header, survey);
     put_fields(header, "time,at_risk,events,survival,low,high");
     end_row(header);
-    writer_each(writer, groups_count(&survey->groups), put_curve, &(Report){.survey = survey});
+    uint32_t groups = groups_count(&survey->groups);
+    if (groups > FEW_CURVES) {
+        writer_each(writer, groups, put_curve, &(Report){.survey = survey});
+        return;
+    }
+    for (uint32_t group = 0; group < groups; group++) {
+        Curve curve = find_curve(survey, group);
+        writer_each(writer, curve.count, put_step, &curve);
+        free(curve.steps);
+    }
 }

@@ -116,18 +116,9 @@ static void make_cells(Pass *pass) {
 }
 
 static void find_groups(Pass *pass, const Batch *batch) {
-    Groups *groups = &pass->survey.groups;
-    size_t count = batch->record_count, size = pass->record_size;
-    RESERVE(pass->group, pass->group_capacity, count);
-    uint32_t *group = pass->group;
-    const char *keys = (const char *)record_keys(&pass->survey.roles, batch->records);
-    bool looks_ahead = groups_count(groups) > CACHED_GROUPS;
-    for (size_t i = 0; i < count; i++, keys += size) {
-        if (looks_ahead && i + LOOKAHEAD < count)
-            map_prefetch(&groups->levels[0].labels.ids,
-                         ((const LabelKey *)(keys + LOOKAHEAD * size))->hash);
-        group[i] = groups_add(groups, (const LabelKey *)keys);
-    }
+    RESERVE(pass->group, pass->group_capacity, batch->record_count);
+    groups_add(&pass->survey.groups, record_keys(&pass->survey.roles, batch->records),
+               pass->record_size, batch->record_count, pass->group);
     make_cells(pass);
 }
 

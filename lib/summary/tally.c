@@ -8,6 +8,8 @@
 // Only a tally of some size gets an index, and loses it if its values prove hardly to repeat.
 enum { INDEXED_FROM = 256, JUDGED_FROM = 4096, POINTS_PER_REPEAT = 64 };
 
+enum { SHORT_RUN = 16 };
+
 typedef struct TallyIndex {
     Map positions;
     size_t repeats;
@@ -72,24 +74,14 @@ void tally_free(Tally *tally) {
     free(tally->points);
 }
 
-static int compare_points(const void *a, const void *b) {
-    double left = ((const Point *)a)->value, right = ((const Point *)b)->value;
-    return (left > right) - (left < right);
-}
-
-void tally_sort(Tally *tally) {
-    if (tally->count)
-        qsort(tally->points, tally->count, sizeof(Point), compare_points);
-}
-
 // Asks for the least value at which the weight so far reaches `weight`.
 typedef struct {
     double weight;
     double *answer;
 } Query;
 
-// Moves the points below `pivot` to the front, without a branch. Adds their weight to `*weight`.
-static size_t partition(Point *points, size_t count, double pivot, double *weight) {
+// Moves the points below `pivot` to the front, without a branch.
+static size_t partition(Point *points, size_t count, double pivot) {
     size_t below = 0;
     for (size_t i = 0; i < count; i++) {
         Point point = points[i];
@@ -97,9 +89,38 @@ static size_t partition(Point *points, size_t count, double pivot, double *weigh
         points[below] = point;
         below += point.value < pivot;
     }
-    for (size_t i = 0; i < below; i++)
-        *weight += points[i].weight;
     return below;
+}
+
+// Moves some of the least points to the front, and returns how many: at least one. `*are_equal`
+// tells that they all have one value.
+static size_t split_points(Point *points, size_t count, Random *random, bool *are_equal) {
+    double pivot = points[random_below(random, count)].value;
+    size_t below = partition(points, count, pivot);
+    *are_equal = below == 0;
+    return below              ? below
+           : pivot < INFINITY ? partition(points, count, nextafter(pivot, INFINITY))
+                              : count;
+}
+
+static void sort_points(Point *points, size_t count, Random *random) {
+    for (size_t below; count > SHORT_RUN; points += below, count -= below) {
+        bool are_equal;
+        below = split_points(points, count, random, &are_equal);
+        if (!are_equal)
+            sort_points(points, below, random);
+    }
+    for (size_t i = 1, at; i < count; i++) {
+        Point point = points[i];
+        for (at = i; at > 0 && points[at - 1].value > point.value; at--)
+            points[at] = points[at - 1];
+        points[at] = point;
+    }
+}
+
+void tally_sort(Tally *tally) {
+    Random random = random_stream(0, 0);
+    sort_points(tally->points, tally->count, &random);
 }
 
 // Moves the queries that `weight` satisfies to the front.
@@ -119,15 +140,15 @@ static size_t split_queries(Query *queries, size_t count, double weight) {
 static void select_points(Point *points, size_t count, double before, Query *queries, size_t asked,
                           Random *random) {
     while (asked) {
-        double pivot = points[random_below(random, count)].value, weight = before;
-        size_t below = partition(points, count, pivot, &weight);
-        bool at_least = below == 0;
-        if (at_least && pivot < INFINITY)
-            below = partition(points, count, nextafter(pivot, INFINITY), &weight);
-        size_t met = below == 0 || below == count ? asked : split_queries(queries, asked, weight);
-        for (size_t i = 0; at_least && i < met; i++)
-            *queries[i].answer = pivot;
-        if (!at_least)
+        bool are_equal;
+        size_t below = split_points(points, count, random, &are_equal);
+        double weight = before;
+        for (size_t i = 0; i < below; i++)
+            weight += points[i].weight;
+        size_t met = below == count ? asked : split_queries(queries, asked, weight);
+        for (size_t i = 0; are_equal && i < met; i++)
+            *queries[i].answer = points[0].value;
+        if (!are_equal)
             select_points(points, below, before, queries, met, random);
         points += below, count -= below, before = weight;
         queries += met, asked -= met;

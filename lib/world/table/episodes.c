@@ -2,32 +2,41 @@
 
 #include <math.h>
 
-static void park_current(Episodes *episodes) {
-    RESERVE(episodes->parked, episodes->parked_capacity, episodes->parked_count + 1);
-    map_intern(&episodes->parked_ids, episodes->current.id, (uint32_t)episodes->parked_count);
-    episodes->parked[episodes->parked_count++] = episodes->current;
+static uint32_t current_slot(const Episodes *episodes) {
+    return (uint32_t)(episodes->current - episodes->slots);
 }
 
-// The last parked episode moves into the gap.
-static void resume(Episodes *episodes, uint32_t slot) {
-    episodes->current = episodes->parked[slot];
-    episodes->parked[slot] = episodes->parked[--episodes->parked_count];
-    map_probe(&episodes->parked_ids, episodes->parked[slot].id)->id = slot;
-    map_remove(&episodes->parked_ids, episodes->current.id);
+static void close_current(Episodes *episodes) {
+    if (episodes->current->is_listed)
+        map_remove(&episodes->listed, episodes->current->id);
+    RESERVE(episodes->vacant, episodes->vacant_capacity, episodes->vacant_count + 1);
+    episodes->vacant[episodes->vacant_count++] = current_slot(episodes);
+    episodes->current->has_rows = false;
+    episodes->current = NULL;
+}
+
+static Episode *open_episode(Episodes *episodes, uint64_t id) {
+    size_t slot = episodes->vacant_count ? episodes->vacant[--episodes->vacant_count]
+                                         : episodes->slot_count++;
+    RESERVE(episodes->slots, episodes->slot_capacity, episodes->slot_count);
+    episodes->slots[slot] = (Episode){.id = id};
+    return &episodes->slots[slot];
 }
 
 static void switch_to(Episodes *episodes, uint64_t id) {
-    if (episodes->has_current)
-        park_current(episodes);
-    uint32_t slot = map_find(&episodes->parked_ids, id);
-    if (slot != NONE) {
-        resume(episodes, slot);
-    } else {
-        episodes->current.id = id;
-        episodes->current.length = 0;
-        episodes->current.has_rows = false;
+    if (episodes->current && !episodes->current->is_listed) {
+        map_intern(&episodes->listed, episodes->current->id, current_slot(episodes));
+        episodes->current->is_listed = true;
     }
-    episodes->has_current = true;
+    uint32_t slot = map_find(&episodes->listed, id);
+    episodes->current = slot == NONE ? open_episode(episodes, id) : &episodes->slots[slot];
+}
+
+void episodes_expect(const Episodes *episodes, const Step *later, const Step *sooner) {
+    map_prefetch(&episodes->listed, later->episode);
+    uint32_t slot = map_find(&episodes->listed, sooner->episode);
+    for (size_t at = 0; slot != NONE && at <= sizeof(Episode); at += sizeof(Episode) / 2)
+        __builtin_prefetch((const char *)&episodes->slots[slot] + at);
 }
 
 static inline Episode *episode_of(Episodes *episodes, const Step *step, const Batch *batch,
@@ -40,22 +49,23 @@ static inline Episode *episode_of(Episodes *episodes, const Step *step, const Ba
     for (; episodes->next_join < batch->join_count && batch->joins[episodes->next_join] <= row;
          episodes->next_join++)
         episodes->part++;
-    if (!episodes->has_current || episodes->current.id != step->episode)
+    if (!episodes->current || episodes->current->id != step->episode)
         switch_to(episodes, step->episode);
-    return &episodes->current;
+    return episodes->current;
 }
 
 // A header that ends a batch stands before the next batch's first row.
 static inline void leave_row(Episodes *episodes, const Step *step, const Batch *batch, size_t row) {
-    episodes->current.part = episodes->part;
-    episodes->has_current = !step->done && !step->truncated;
+    episodes->current->part = episodes->part;
+    if (step->done || step->truncated)
+        close_current(episodes);
     episodes->part += episodes->next_join < batch->join_count && row + 1 == batch->row_count;
 }
 
 static inline void check_time(const Episodes *episodes, const Step *step, const Batch *batch,
                               size_t row) {
     const Schema *schema = episodes->schema;
-    double before = episodes->current.last.time;
+    double before = episodes->current->last.time;
     if (!schema_has(schema, ROLE_STEP) || step->time > before)
         return;
     Text name = reader_name(schema->reader, schema->column[ROLE_STEP]);
@@ -67,7 +77,7 @@ static inline void check_time(const Episodes *episodes, const Step *step, const 
 }
 
 static inline void add(Episodes *episodes, const Step *step) {
-    Episode *episode = &episodes->current;
+    Episode *episode = episodes->current;
     if (episode->length == 0)
         episode->number = episodes->begun++;
     episodes->add(episodes->context, step, episode);
@@ -78,7 +88,7 @@ void episodes_follow(Episodes *episodes, const Step *step, uint64_t state, uint6
                      const Batch *batch, size_t row) {
     Episode *episode = episode_of(episodes, step, batch, row);
     if (step->lacks_state || (step->lacks_next && !step->done)) {
-        episodes->has_current = false;
+        close_current(episodes);
         return;
     }
     if (episode->length && episode->position == state) {
@@ -105,7 +115,13 @@ static void add_derived(Episodes *episodes, const Step *step, Place place) {
     if (isnan(step->reward))
         fail_at(place,
                 "the reward is missing, and only a row that merely ends an episode may lack one");
+    episodes->has_rewards |= step->reward != 0;
     add(episodes, step);
+}
+
+static void leave_reward_unused(Episodes *episodes, const Episode *episode) {
+    if (fabs(episode->last.reward) > 0 && !episode->last.lacks_state && !episodes->unused_rewards++)
+        episodes->unused_place = episode->last_place;
 }
 
 void episodes_derive(Episodes *episodes, const Step *step, const Batch *batch, size_t row) {
@@ -136,11 +152,38 @@ void episodes_derive(Episodes *episodes, const Step *step, const Batch *batch, s
     if (acts_last && !step->lacks_state) {
         episode->last.lacks_next = true;
         add_derived(episodes, &episode->last, place);
+    } else if (step->done) {
+        leave_reward_unused(episodes, episode);
     }
     leave_row(episodes, step, batch, row);
 }
 
-void episodes_free(Episodes *episodes) {
-    map_free(&episodes->parked_ids);
-    free(episodes->parked);
+// A table that marks its endings has said that the open episodes were cut off, and so has one that
+// is a single sequence. In any other, their last rewards may be what the episodes were run for.
+static void report_unused_rewards(Episodes *episodes) {
+    bool may_have_ended = episodes->slot_count > 1 && !schema_has(episodes->schema, ROLE_DONE) &&
+                          !schema_has(episodes->schema, ROLE_TRUNCATED);
+    for (size_t slot = 0; may_have_ended && slot < episodes->slot_count; slot++)
+        if (episodes->slots[slot].has_rows)
+            leave_reward_unused(episodes, &episodes->slots[slot]);
+    if (!episodes->unused_rewards)
+        return;
+    Place place = episodes->unused_place;
+    const char *cure =
+        "give each such row an action and done, or move its reward to the row before";
+    if (!episodes->has_rewards)
+        fail_at(place,
+                "all the rewards are on last rows of episodes, which are not moves: %s; "
+                "or give --map reward= to do without",
+                cure);
+    note(
+        "%s:%ju: rewards on the last rows of episodes are not used (%ju in all): if they count, %s",
+        place.file, (uintmax_t)place.line, (uintmax_t)episodes->unused_rewards, cure);
+}
+
+void episodes_finish(Episodes *episodes) {
+    report_unused_rewards(episodes);
+    map_free(&episodes->listed);
+    free(episodes->slots);
+    free(episodes->vacant);
 }

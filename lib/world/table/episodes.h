@@ -9,7 +9,7 @@ typedef struct {
     uint64_t length;   // transitions so far
     uint64_t position; // what identifies the state that it has reached
     size_t part;       // of the input: each file is one, and so is what follows a repeated header
-    bool has_rows;
+    bool has_rows, is_listed;
     Step last; // if next states are derived, the row that waits for one
     Place last_place;
 } Episode;
@@ -25,14 +25,24 @@ typedef struct {
     void (*broken)(void *context, uint64_t position);
 
     uint64_t begun;
-    bool weights_vary; // along an episode, so the rows are totals and not a history
-    Episode current;
-    bool has_current;
-    Map parked_ids; // open episodes but the current one
-    Episode *parked;
-    size_t parked_count, parked_capacity;
+    bool weights_vary;       // along an episode, so the rows are totals and not a history
+    bool has_rewards;        // on some derived transition
+    uint64_t unused_rewards; // on last rows that may have been meant as moves
+    Place unused_place;      // of one of those
+    Episode *current;        // that of the last row, unless it closed
+    Map listed;              // the slots of the open episodes that another has interrupted
+    Episode *slots;
+    size_t slot_count, slot_capacity;
+    uint32_t *vacant; // slots
+    size_t vacant_count, vacant_capacity;
     size_t part, file_index, next_join;
 } Episodes;
+
+// Starts to fetch from memory what two coming rows will need. It pays while this is true.
+void episodes_expect(const Episodes *episodes, const Step *later, const Step *sooner);
+static inline bool episodes_are_many(const Episodes *episodes) {
+    return episodes->listed.count > SMALL_MAP;
+}
 
 // For a row that has its next state. `state` and `next` identify those two.
 void episodes_follow(Episodes *episodes, const Step *step, uint64_t state, uint64_t next,
@@ -41,4 +51,5 @@ void episodes_follow(Episodes *episodes, const Step *step, uint64_t state, uint6
 // For a row whose next state is that of its episode's next row. An unnamed ending `lacks_next`.
 void episodes_derive(Episodes *episodes, const Step *step, const Batch *batch, size_t row);
 
-void episodes_free(Episodes *episodes);
+// After the last row. It speaks of rewards that went unused, and frees the memory.
+void episodes_finish(Episodes *episodes);

@@ -3,8 +3,6 @@
 
 #include "stream/field.h"
 
-enum { LOOK_AHEAD = 8, CACHED_LABELS = 1 << 13 };
-
 static void decode_labelled(void *context, const Row *row, void *record) {
     const Labelling *labelling = context;
     LabelledRow *labelled = record;
@@ -19,43 +17,48 @@ static void decode_labelled(void *context, const Row *row, void *record) {
     }
 }
 
-static void join_parts(Labelling *labelling, LabelledRow *labelled, Role role) {
+// The labels of a role that takes several columns, which last until it is next joined.
+static void join_parts(Labelling *labelling, LabelledRow *first, size_t count, Role role) {
     const ColumnSet *sets = labelling->schema->sets;
-    const Text *parts = labelled->parts;
+    size_t skipped = 0;
     for (Role before = 0; before < role; before++)
-        parts += sets[before].count > 1 ? sets[before].count : 0;
-    labelled->keys[role] = label_key(join_label(parts, sets[role].count, &labelling->joined));
+        skipped += sets[before].count > 1 ? sets[before].count : 0;
+    for (size_t i = 0; i < count; i++) {
+        LabelledRow *row = (LabelledRow *)((char *)first + i * labelling->record_size);
+        row->keys[role] = label_key(
+            join_label(row->parts + skipped, sets[role].count, &labelling->joined[role][i]));
+    }
 }
 
-static inline uint32_t number(Labelling *labelling, LabelledRow *labelled, Role role,
-                              Labels *labels) {
-    if (labelling->schema->sets[role].count > 1)
-        join_parts(labelling, labelled, role);
-    return labels_add_key(labels, labelled->keys[role]);
+static void number_records(Labelling *labelling, LabelledRow *first, size_t count) {
+    const Schema *schema = labelling->schema;
+    Labels *states = &labelling->builder->states, *actions = &labelling->builder->actions;
+    size_t size = labelling->record_size;
+    for (Role role = 0; role <= ROLE_NEXT_STATE; role++) {
+        if (schema->sets[role].count > 1)
+            join_parts(labelling, first, count, role);
+        if (schema_has(schema, role))
+            labels_expect(role == ROLE_ACTION ? actions : states, &first->keys[role], size, count);
+    }
+    bool has_next = schema_has(schema, ROLE_NEXT_STATE),
+         has_action = schema_has(schema, ROLE_ACTION);
+    for (size_t i = 0; i < count; i++) {
+        LabelledRow *row = (LabelledRow *)((char *)first + i * size);
+        Step *step = &row->step;
+        if (step->lacks_state)
+            continue;
+        step->state = labels_add_key(states, row->keys[ROLE_STATE]);
+        if (has_action && !step->lacks_action)
+            step->action = labels_add_key(actions, row->keys[ROLE_ACTION]);
+        if (has_next && !step->lacks_next)
+            step->next = labels_add_key(states, row->keys[ROLE_NEXT_STATE]);
+    }
 }
 
 void labelled_number(Labelling *labelling, const Batch *batch) {
-    const Schema *schema = labelling->schema;
-    Labels *states = &labelling->builder->states, *actions = &labelling->builder->actions;
-    bool has_next = schema_has(schema, ROLE_NEXT_STATE),
-         has_action = schema_has(schema, ROLE_ACTION);
-    bool prefetches = states->count > CACHED_LABELS && schema->sets[ROLE_STATE].count == 1;
-    for (size_t record = 0; record < batch->record_count; record++) {
-        if (prefetches && record + LOOK_AHEAD < batch->record_count) {
-            const LabelKey *ahead = labelled_record(labelling, batch, record + LOOK_AHEAD)->keys;
-            map_prefetch(&states->ids, ahead[ROLE_STATE].hash);
-            map_prefetch(&states->ids, ahead[has_next ? ROLE_NEXT_STATE : ROLE_STATE].hash);
-        }
-        LabelledRow *labelled = labelled_record(labelling, batch, record);
-        Step *step = &labelled->step;
-        if (step->lacks_state)
-            continue;
-        step->state = number(labelling, labelled, ROLE_STATE, states);
-        if (has_action && !step->lacks_action)
-            step->action = number(labelling, labelled, ROLE_ACTION, actions);
-        if (has_next && !step->lacks_next)
-            step->next = number(labelling, labelled, ROLE_NEXT_STATE, states);
-    }
+    for (size_t record = 0; record < batch->record_count; record += EXPECTED_KEYS)
+        number_records(labelling, labelled_record(labelling, batch, record),
+                       MIN(batch->record_count - record, EXPECTED_KEYS));
 }
 
 void labelled_scan(Labelling *labelling, void (*take)(void *, const Batch *)) {
@@ -67,5 +70,7 @@ void labelled_scan(Labelling *labelling, void (*take)(void *, const Batch *)) {
                                                    .record_size = labelling->record_size,
                                                    .decode = decode_labelled,
                                                    .take = take});
-    free(labelling->joined.bytes);
+    for (Role role = 0; role <= ROLE_NEXT_STATE; role++)
+        for (size_t i = 0; i < EXPECTED_KEYS; i++)
+            free(labelling->joined[role][i].bytes);
 }

@@ -6,6 +6,8 @@
 // Long episodes are dealt into folds in blocks of this many steps.
 enum { BLOCK_STEPS = 64 };
 
+enum { LOOK_AHEAD = 8 };
+
 // What has been seen of a state.
 enum { LEFT = 1, ENTERED_UNDONE = 2, ENTERED_TRUNCATED = 4, BROKEN_AFTER = 8 };
 
@@ -55,13 +57,21 @@ static void note_break(void *context, uint64_t state) {
     ((Log *)context)->seen[state] |= BROKEN_AFTER;
 }
 
+static const Step *step_at(const Log *log, const Batch *batch, size_t row) {
+    return &labelled_row(&log->labelling, batch, row)->step;
+}
+
 static void take_log_rows(void *context, const Batch *batch) {
     Log *log = context;
     labelled_number(&log->labelling, batch);
     cover_new_states(log);
     bool derives = !schema_has(log->labelling.schema, ROLE_NEXT_STATE);
+    bool looks_ahead = episodes_are_many(&log->episodes);
     for (size_t row = 0; row < batch->row_count; row++) {
-        const Step *step = &labelled_row(&log->labelling, batch, row)->step;
+        const Step *step = step_at(log, batch, row);
+        if (looks_ahead && row + 2 * LOOK_AHEAD < batch->row_count)
+            episodes_expect(&log->episodes, step_at(log, batch, row + 2 * LOOK_AHEAD),
+                            step_at(log, batch, row + LOOK_AHEAD));
         if (derives) {
             episodes_derive(&log->episodes, step, batch, row);
             continue;
@@ -136,7 +146,7 @@ Model *log_read(const Schema *schema, const WorldOptions *options) {
                             .broken = note_break},
                .doubtful_state = NONE};
     labelled_scan(&log.labelling, take_log_rows);
-    episodes_free(&log.episodes);
+    episodes_finish(&log.episodes);
     note_transitions(&log);
     refuse_doubtful_state(&log);
     bool *unknown = find_unknown(&log);

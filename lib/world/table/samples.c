@@ -162,7 +162,7 @@ Samples *samples_read(const Schema *schema, const WorldOptions *options) {
     if (samples->count == 0)
         fail("%s: it has no transitions", samples->name);
     samples->episode_count = (uint32_t)collector.episodes.begun;
-    episodes_free(&collector.episodes);
+    episodes_finish(&collector.episodes);
     free(collector.kept);
     free(collector.joined.bytes);
     return samples;

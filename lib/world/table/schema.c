@@ -233,16 +233,17 @@ void schema_refuse_misspelt(const Schema *schema, Role role) {
     }
 }
 
-static void append_part(Buffer *label, Text part, bool is_first) {
-    if (is_first)
-        label->length = 0;
-    else
-        buffer_append(label, text_of("+"));
+static inline void append_part(Buffer *label, Text part, bool is_first) {
+    label->length = is_first ? 0 : label->length;
+    char *end = buffer_room(label, 2 * part.length + 1);
+    if (!is_first)
+        *end++ = '+';
     for (size_t i = 0; i < part.length; i++) {
         if (part.bytes[i] == '+' || part.bytes[i] == '\\')
-            buffer_append(label, text_of("\\"));
-        buffer_append(label, (Text){part.bytes + i, 1});
+            *end++ = '\\';
+        *end++ = part.bytes[i];
     }
+    label->length = (size_t)(end - label->bytes);
 }
 
 Text join_label(const Text *parts, size_t count, Buffer *scratch) {

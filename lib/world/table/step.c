@@ -5,28 +5,31 @@
 #include "base/random.h"
 #include "stream/field.h"
 
-#include <ctype.h>
-
 // An ISO date and time, as a number that rises with it: 2024-03-01 12:30 is 20240301123000.
 static bool parse_date(Text text, double *time) {
     static const char pattern[] = "0000-00-00 00:00:00";
-    size_t length = text.length - text_ends(text, "Z");
+    size_t length = text.length - (text.bytes[text.length - 1] == 'Z');
     if (length != 7 && length != 10 && length != 16 && length != 19)
         return false;
-    *time = 0;
-    for (size_t i = 0; pattern[i]; i++) {
-        char found = i < length ? text.bytes[i] : pattern[i];
-        if (pattern[i] == '0' && isdigit((unsigned char)found))
-            *time = 10 * *time + (found - '0');
-        else if (found != pattern[i] && !(i == 10 && found == 'T'))
+    char full[sizeof pattern];
+    memcpy(memcpy(full, pattern, sizeof pattern), text.bytes, length);
+    int64_t digits = 0;
+#pragma GCC unroll 19
+    for (size_t i = 0; i + 1 < sizeof pattern; i++) {
+        if (pattern[i] == '0' && (unsigned char)(full[i] - '0') <= 9)
+            digits = 10 * digits + (full[i] - '0');
+        else if (full[i] != pattern[i] && !(i == 10 && full[i] == 'T'))
             return false;
     }
+    *time = (double)digits;
     return true;
 }
 
 static double read_time(const Row *row, size_t column) {
+    Text field = row->fields[column];
     double time;
-    if (!field_try_number(row, column, &time, NULL) && !parse_date(row->fields[column], &time))
+    if (!(field.length > 4 && field.bytes[4] == '-' && parse_date(field, &time)) &&
+        !field_try_number(row, column, &time, NULL))
         fail_field(row, column, "a number, or a date such as 2024-03-01");
     return time;
 }
@@ -67,12 +70,8 @@ static inline bool lacks_state(const Row *row, size_t column, MissingRule missin
 }
 
 static inline bool read_flag(const Row *row, size_t column, bool may_be_missing) {
-    if (column == NO_COLUMN)
-        return false;
-    Text field = row->fields[column];
-    if (field.length == 1 && (field.bytes[0] | 1) == '1')
-        return field.bytes[0] & 1;
-    return !(may_be_missing && field_is_missing(field)) && field_flag(row, column);
+    return column != NO_COLUMN && !(may_be_missing && field_is_missing(row->fields[column])) &&
+           field_flag(row, column);
 }
 
 INLINED void decode_flags(const Schema *schema, const Row *row, bool may_be_missing, Step *step) {
