@@ -99,6 +99,23 @@ true_value() {
     assert_equal "$(field action)" rare
 }
 
+@test "caution still crosses the thin end of a uniform log, beside a cliff" {
+    # Sutton and Barto's cliff, where a step goes to either side as often as ahead.
+    awk 'BEGIN { print "state,action,next_state,reward,probability,done,start"
+        for (s = 0; s <= 36; s++) for (a = 0; a < 4; a++) for (slip = 3; slip <= 5; slip++) {
+            way = (a + slip) % 4; x = s % 12; y = int(s / 12)
+            to = s + (way == 1 && x < 11) - (way == 3 && x) + 12 * ((way == 2 && y < 3) - (!way && y))
+            fell = to > 36 && to < 47
+            print s "," a "," (fell ? 36 : to) "," (fell ? -100 : -1) ",1/3," (to == 47) "," (s == 36)
+        } }' >cliff.csv
+    for seed in $(seq 12); do
+        explore cliff.csv --strategy ras --steps 20000 --seed "$seed" | fitq |
+            fitq cliff.csv --policy - --emit summary | tail -1
+    done >values.csv
+    # The best is -46, and never setting out is -100.
+    assert_within "$(awk -F, '{ sum += $2 } END { print sum / NR }' values.csv)" -63 17
+}
+
 @test "one row into a costly loop does not spoil the other values at gamma 1" {
     rows state,action,next_state,reward,done,count s,good,end,-1,1,50 s,good,end,-3,1,50 \
         s,dear,end,-4,1,1 s,bad,trap,-1,0,1 trap,a,trap,-1,0,1 >log.csv

@@ -124,14 +124,36 @@ double *trust_of(const Slice *slice, const Noise *noise, double caution) {
     return trust;
 }
 
-// What is not trusted is taken to be half a standard deviation τ = σ/√k worse than the state's
-// mean.
+// How much of the difference between the counts of a state's actions is more than chance would
+// give: 1 - freedom / χ², over the whole log. It is about 0 if actions were taken uniformly.
+static double preference_shown(const Slice *slice) {
+    const Model *model = slice->model;
+    double chi_squared = 0, freedom = 0;
+    for (uint32_t s = 0; s < model->state_count; s++) {
+        double rows = 0, squares = 0, pairs = 0;
+        for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++) {
+            rows += slice->seen[p];
+            squares += slice->seen[p] * slice->seen[p];
+            pairs += slice->seen[p] > 0;
+        }
+        if (pairs > 1) {
+            chi_squared += pairs * squares / rows - rows;
+            freedom += pairs - 1;
+        }
+    }
+    return chi_squared > freedom ? 1 - freedom / chi_squared : 0;
+}
+
+// What is not trusted is taken to be worse than the state's mean, by up to half a standard
+// deviation τ = σ/√k. That is only so far as the logged policy chose to avoid it: charging for what
+// is rare by chance would keep a policy from ever crossing a thin part of the log.
 void apply_caution(Mdp *mdp, const Slice *slice, const Noise *noise, double caution) {
-    double *trust = trust_of(slice, noise, caution);
+    double *trust = trust_of(slice, noise, caution), preference = preference_shown(slice);
     hedge(mdp, slice, trust);
     for (uint32_t s = 0; s < slice->model->state_count; s++)
         for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
             if (trust[p] < 1)
-                mdp->reward[p] -= (1 - trust[p]) * sqrt(noise->variance[s] / noise->doubt[s]) / 2;
+                mdp->reward[p] -=
+                    (1 - trust[p]) * preference * sqrt(noise->variance[s] / noise->doubt[s]) / 2;
     free(trust);
 }
