@@ -38,11 +38,13 @@ void counts_flush(Counts *counts);
 // `lot` decides the fold: transitions with the same lot share one. A weight above 1 stands for
 // several transitions, which are dealt one by one.
 static inline void counts_add(Counts *counts, Outcome outcome, uint64_t lot) {
-    uint64_t reward_bits = 0;
-    if (!counts->pools_rewards)
-        memcpy(&reward_bits, &outcome.reward, sizeof reward_bits);
     uint64_t key = ((uint64_t)outcome.state << 32 | outcome.next) +
-                   mix_bits(reward_bits + ((uint64_t)outcome.action << 1 | outcome.done));
+                   ((uint64_t)outcome.action << 1 | outcome.done) * 0x9E3779B97F4A7C15;
+    if (!counts->pools_rewards) {
+        uint64_t reward_bits;
+        memcpy(&reward_bits, &outcome.reward, sizeof reward_bits);
+        key += mix_bits(reward_bits);
+    }
     map_prefetch(&counts->index, key);
     counts->waiting[counts->waiting_count++] = (Waiting){outcome, lot, key};
     if (counts->waiting_count == MOST_WAITING)

@@ -87,7 +87,7 @@ static inline void add(Episodes *episodes, const Step *step) {
 void episodes_follow(Episodes *episodes, const Step *step, uint64_t state, uint64_t next,
                      const Batch *batch, size_t row) {
     Episode *episode = episode_of(episodes, step, batch, row);
-    if (step->lacks_state || (step->lacks_next && !step->done)) {
+    if (step_has_gap(step)) {
         close_current(episodes);
         return;
     }

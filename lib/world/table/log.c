@@ -15,6 +15,7 @@ typedef struct {
     Labelling labelling;
     Counts counts;
     Episodes episodes;
+    bool counts_records; // rows need neither a next state nor a fold, so repeats count at once
     uint8_t *seen;
     size_t seen_count, seen_capacity;
     uint32_t last_next;
@@ -35,17 +36,30 @@ static uint32_t unnamed_ending(Log *log) {
     return state;
 }
 
+static inline void count_transition(Log *log, const Step *step, double weight, uint64_t lot) {
+    uint32_t next = step->lacks_next ? unnamed_ending(log) : step->next;
+    if (step->truncated)
+        log->seen[next] |= ENTERED_TRUNCATED;
+    counts_add(&log->counts,
+               (Outcome){step->state, step->action, next, step->done, step->reward, weight}, lot);
+}
+
+static void count_records(Log *log, const Batch *batch) {
+    for (size_t record = 0; record < batch->record_count; record++) {
+        const Step *step = &labelled_record(&log->labelling, batch, record)->step;
+        if (step->weight > 0 && !step_has_gap(step))
+            count_transition(log, step, step->weight * batch->repeats[record], 0);
+    }
+}
+
 static void count_step(void *context, const Step *step, const Episode *episode) {
     Log *log = context;
     if (step->weight == 0)
         return;
-    uint32_t next = log->last_next = step->lacks_next ? unnamed_ending(log) : step->next;
-    if (step->truncated)
-        log->seen[next] |= ENTERED_TRUNCATED;
     uint64_t lot = (episode->number << 32) + episode->length / BLOCK_STEPS;
-    counts_add(&log->counts,
-               (Outcome){step->state, step->action, next, step->done, step->reward, step->weight},
-               lot);
+    if (!log->counts_records)
+        count_transition(log, step, step->weight, lot);
+    log->last_next = step->lacks_next ? NONE : step->next;
     double starts = episode->length == 0 ? step->weight : 0;
     if (schema_has(log->labelling.schema, ROLE_START))
         starts = step->start;
@@ -65,6 +79,8 @@ static void take_log_rows(void *context, const Batch *batch) {
     Log *log = context;
     labelled_number(&log->labelling, batch);
     cover_new_states(log);
+    if (log->counts_records)
+        count_records(log, batch);
     bool derives = !schema_has(log->labelling.schema, ROLE_NEXT_STATE);
     bool looks_ahead = episodes_are_many(&log->episodes);
     for (size_t row = 0; row < batch->row_count; row++) {
@@ -145,6 +161,7 @@ Model *log_read(const Schema *schema, const WorldOptions *options) {
                             .add = count_step,
                             .broken = note_break},
                .doubtful_state = NONE};
+    log.counts_records = schema_has(schema, ROLE_NEXT_STATE) && !log.counts.folds;
     labelled_scan(&log.labelling, take_log_rows);
     episodes_finish(&log.episodes);
     note_transitions(&log);

@@ -123,7 +123,7 @@ static bool decode_gaps(const Schema *schema, MissingRule missing, bool has_vect
         step->done ? no_next != NO_COLUMN : lacks_state(row, no_next, missing, has_vectors);
     step->next_may_be_missing = !derives && !step->done && missing == MISSING_REFUSED &&
                                 field_is_missing(row->fields[schema->column[ROLE_NEXT_STATE]]);
-    return step->lacks_state || (step->lacks_next && !step->done);
+    return step_has_gap(step);
 }
 
 void step_decode(const Schema *schema, MissingRule missing, bool has_vectors, const Row *row,

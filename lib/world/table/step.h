@@ -16,6 +16,11 @@ typedef struct {
     bool next_may_be_missing; // spelt like NA, and taken as a label for now
 } Step;
 
+// Whether a row that should give its own next state is no transition, for want of a state.
+static inline bool step_has_gap(const Step *step) {
+    return step->lacks_state || (step->lacks_next && !step->done);
+}
+
 // Refuses what is missing, unless the rule or the row's place in a table may excuse it.
 void step_decode(const Schema *schema, MissingRule missing, bool has_vectors, const Row *row,
                  Step *step);

@@ -9,7 +9,7 @@ static void take_model_rows(void *context, const Batch *batch) {
     labelled_number(labelling, batch);
     for (size_t row = 0; row < batch->row_count; row++) {
         const Step *step = &labelled_row(labelling, batch, row)->step;
-        if (step->lacks_state || (step->lacks_next && !step->done))
+        if (step_has_gap(step))
             fail_at(batch_place(batch, row), "a state is missing, and a model cannot have gaps");
         uint32_t next = step->lacks_next ? labels_add(&builder->states, text_of("")) : step->next;
         builder_add(builder, (Outcome){step->state, step->action, next, step->done, step->reward,
