@@ -12,17 +12,17 @@ static const double BELOW_ONE = 1 - 0x1p-53;
 
 // Small bases take several digits at once. Entry 0 is how many numbers those spell, and entry 1 + n
 // is n with its digits reversed.
-static void fill_block(uint64_t base, uint64_t *block) {
-    uint64_t size = 1, *reversed = block + 1;
+static void fill_block(uint32_t base, uint32_t *block) {
+    uint32_t size = 1, *reversed = block + 1;
     while (size * base < BLOCK)
         size *= base;
     block[0] = size;
-    for (uint64_t n = 1; n < size; n++)
+    for (uint32_t n = 1; n < size; n++)
         reversed[n] = reversed[n / base] / base + n % base * (size / base);
 }
 
 // sum of d_k b^(-k-1), for n = sum of d_k b^k. One division, so that 1/3 is the double nearest it.
-static double radical_inverse(uint64_t base, const uint64_t *block, uint64_t n) {
+static double radical_inverse(uint64_t base, const uint32_t *block, uint64_t n) {
     uint64_t size = block ? block[0] : base;
     double reversed = 0, scale = (double)(int64_t)size;
     for (; n >= size; n /= size) {
@@ -35,10 +35,10 @@ static double radical_inverse(uint64_t base, const uint64_t *block, uint64_t n) 
 }
 
 static void plain_points(const Sequence *halton, const Draw *draws, size_t count, double *points) {
-    const uint64_t *next_block = halton->table + halton->dimension;
+    const uint32_t *next_block = halton->table + halton->dimension;
     for (size_t i = 0, dimension = halton->dimension; i < dimension; i++) {
         uint64_t base = halton->table[i];
-        const uint64_t *block = base < SMALL_BASE ? next_block : NULL;
+        const uint32_t *block = base < SMALL_BASE ? next_block : NULL;
         next_block += block ? BLOCK : 0;
         for (size_t k = 0; k < count; k++)
             points[k * dimension + i] = radical_inverse(base, block, draws[k].index + 1);
@@ -75,7 +75,7 @@ static void scrambled_points(const Sequence *halton, const Draw *draws, size_t c
 }
 
 // prod over i < k of (floor(b_i / 2) ln N / ln b_i + k), over k!
-static double bound_term(const uint64_t *bases, size_t k, double count) {
+static double bound_term(const uint32_t *bases, size_t k, double count) {
     double term = 1;
     for (size_t i = 0; i < k && isfinite(term); i++) {
         double base = (double)bases[i];

@@ -25,7 +25,7 @@ struct Sequence {
     // A bound from theory on the star discrepancy of the first `count` points; may be null.
     double (*bound)(const Sequence *sequence, uint64_t count);
 
-    uint64_t table[];
+    uint32_t table[];
 };
 
 static inline void sequence_point(const Sequence *sequence, Draw draw, double *point) {
@@ -34,7 +34,7 @@ static inline void sequence_point(const Sequence *sequence, Draw draw, double *p
 
 // A copy of `fields`, followed by a zeroed table.
 static inline Sequence *sequence_new(Sequence fields, size_t table_size) {
-    Sequence *sequence = allocate(1, sizeof fields + table_size * sizeof(uint64_t));
+    Sequence *sequence = allocate(1, sizeof fields + table_size * sizeof *fields.table);
     *sequence = fields;
     return sequence;
 }

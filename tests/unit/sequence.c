@@ -1,6 +1,7 @@
 #include "sequence/sequence.h"
 #include "base/random.h"
 #include "check.h"
+#include "sequence/directions.h"
 #include "sequence/discrepancy.h"
 
 #include <gsl/gsl_qrng.h>
@@ -32,23 +33,38 @@ static void sobol_is_a_net(void) {
     for (size_t columns = 1; columns <= 1024; columns *= 2) {
         CHECK(stratified(points, 90, 0, columns, 1, 1024 / columns));
         CHECK(stratified(late, 90, 0, columns, 1, 1024 / columns));
-        CHECK(stratified(points, 90, 80, columns, 81, 1024 / columns));
     }
     for (size_t i = 0; i < 90; i++)
         CHECK(stratified(points, 90, i, 1024, i, 1));
-
-    // A coordinate and its twin in the next block are not tied together.
-    size_t agree = 0;
-    for (size_t n = 0; n < 1024; n++)
-        agree += (points[n * 90] < 0.5) == (points[n * 90 + 40] < 0.5);
-    CHECK(agree > 400 && agree < 624);
     free(points), free(late), free(sobol);
+}
+
+// Of 4,096 points, each quadrant of two coordinates holds exactly a quarter, as no random pairing
+// would. In many dimensions the table has another layout, and the same points.
+static void sobol_is_even_past_gsl(void) {
+    enum { COUNT = 4096, FEW = 64, MANY = 300 };
+    Sequence *few = sobol_sequence(FEW), *many = sobol_sequence(MANY);
+    double *points = first_points(few, 3, 0, COUNT), longer[MANY];
+    for (size_t i = 40; i < FEW; i++) {
+        for (size_t j = 0; j < i; j++) {
+            size_t inside = 0;
+            for (const double *p = points; p < points + COUNT * FEW; p += FEW)
+                inside += (p[i] < 0.5) & (p[j] < 0.5);
+            CHECK(inside == COUNT / 4);
+        }
+    }
+    Draw late = {3, 0x1FEDCBA98};
+    sequence_point(few, late, points);
+    sequence_point(many, late, longer);
+    for (size_t i = 0; i < FEW; i++)
+        CHECK(points[i] == longer[i]);
+    free(points), free(few), free(many);
 }
 
 // Well past the numbers that are read from GSL, those of the recurrence must still be GSL's.
 static void sobol_directions_are_gsls(void) {
-    enum { DIMENSION = 40, ROW = 32 + 2 * 256 };
-    Sequence *sobol = sobol_sequence(DIMENSION);
+    enum { DIMENSION = 40 };
+    Directions *sobol = sobol_directions(DIMENSION);
     gsl_qrng *generator = gsl_qrng_alloc(gsl_qrng_sobol, DIMENSION);
     double point[DIMENSION];
     for (unsigned k = 0, drawn = 0; k < 19; k++) {
@@ -57,7 +73,7 @@ static void sobol_directions_are_gsls(void) {
         for (size_t i = 0; i < DIMENSION; i++) {
             double direction = 0;
             for (int bit = 0; bit < 32; bit++)
-                direction += ldexp((double)(sobol->table[i * ROW + k] >> bit & 1), -1 - bit);
+                direction += ldexp((double)(sobol[i].v[k] >> bit & 1), -1 - bit);
             CHECK(direction == point[i]);
         }
     }
@@ -157,6 +173,7 @@ static void bounds_hold_the_truth(void) {
 
 int main(void) {
     sobol_is_a_net();
+    sobol_is_even_past_gsl();
     sobol_directions_are_gsls();
     points_are_unbiased("sobol");
     points_are_unbiased("halton:bases=2+17,scramble");
