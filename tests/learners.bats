@@ -173,6 +173,6 @@ END
 @test "rmax and e3 walk on to a reward that is far beyond the discount's horizon" {
     for learner in rmax e3; do
         run explore lock:size=60 --strategy $learner:gamma=0.5,known=1 --target 59 --emit trials
-        assert_equal "$(field reached)" 1
+        assert_line --index 1 --regexp ',1$'
     done
 }
