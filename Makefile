@@ -13,7 +13,8 @@ CODEC ?= $(shell $(CC) -E -include isa-l/igzip_lib.h -xc /dev/null >/dev/null 2>
 LANGUAGE = -std=c11 -D_GNU_SOURCE -DWANDER_VERSION='"$(VERSION)"' -Ilib
 COMPILE = $(CC) $(LANGUAGE) -pthread \
 	-Wall -Wextra -Werror -Wshadow -Wno-psabi -ffp-contract=off -fno-math-errno $(CPPFLAGS) $(CFLAGS)
-LIBRARIES = -Wl,--as-needed -lcsv $(if $(filter isal,$(CODEC)),-lisal) -lz \
+# libcsv calls back for every field, which is quicker from within the same executable.
+LIBRARIES = -Wl,--as-needed -l:libcsv.a $(if $(filter isal,$(CODEC)),-lisal) -lz \
 	-lcamd -lblis -lgsl -lm $(LDLIBS)
 
 SOURCES := $(filter-out lib/stream/codec_%.c,$(wildcard lib/*/*.c lib/*/*/*.c)) lib/stream/codec_$(CODEC).c

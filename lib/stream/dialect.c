@@ -225,7 +225,7 @@ static void find_decimal_marks(Dialect *dialect) {
     dialect->marks = NEW(DecimalMark, dialect->names.count);
     for (size_t i = 0; i < dialect->names.count; i++) {
         char *in_column = &dialect->marks[i].mark;
-        for (size_t row = 0; row < dialect->preview_count; row++)
+        for (size_t row = 0; row < dialect->preview_count && *in_column != '.'; row++)
             *in_column = surer_mark(*in_column, certain_mark(dialect->preview[row].items[i]));
         in_file = surer_mark(in_file, *in_column);
     }

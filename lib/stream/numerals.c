@@ -96,10 +96,13 @@ bool parse_grouped_number(Text text, double *value, int *last_digit) {
 char certain_mark(Text text) {
     double value;
     int last_digit;
+    if (!memchr(text.bytes, '.', text.length) && !memchr(text.bytes, ',', text.length))
+        return 0;
     char point = doubtful_mark(text) ? 0 : read_local(text, &value, &last_digit);
     return point && memchr(text.bytes, point, text.length) ? point : 0;
 }
 
 bool parse_local_number(Text text, double *value, int *last_digit) {
-    return read_local(text, value, last_digit);
+    return parse_printed_number(text, '.', value, last_digit) ||
+           read_local(text, value, last_digit);
 }

@@ -36,6 +36,11 @@ static void add_column(ColumnSet *set, size_t column) {
     set->columns[set->count++] = column;
 }
 
+static void mark_used(Schema *schema, Role role) {
+    for (size_t i = 0; i < schema->sets[role].count; i++)
+        schema->is_used[schema->sets[role].columns[i]] = true;
+}
+
 static Role role_named(Text name) {
     Nearest nearest = {.typed = name};
     for (Role role = 0; role < ROLES; role++) {
@@ -68,19 +73,12 @@ static void map_role(Schema *schema, Text setting) {
         add_column(set, column_require(schema->reader, text_trim(text_cut(&names, '+'))));
     if (set->count > 1 && roles[role].contents != HOLDS_LABELS)
         fail_usage("--map: %s takes one column", roles[role].names[0]);
-}
-
-static bool is_used(const Schema *schema, size_t column) {
-    for (Role role = 0; role < ROLES; role++)
-        for (size_t i = 0; i < schema->sets[role].count; i++)
-            if (schema->sets[role].columns[i] == column)
-                return true;
-    return false;
+    mark_used(schema, role);
 }
 
 static size_t find_unused(const Schema *schema, const char *name) {
     size_t column = column_find(schema->reader, text_of(name));
-    return column != NO_COLUMN && is_used(schema, column) ? NO_COLUMN : column;
+    return column != NO_COLUMN && schema->is_used[column] ? NO_COLUMN : column;
 }
 
 static void find_role(Schema *schema, Role role) {
@@ -92,6 +90,7 @@ static void find_role(Schema *schema, Role role) {
         else if (role <= ROLE_NEXT_STATE)
             *set = columns_dotted(schema->reader, text_of(*name));
     }
+    mark_used(schema, role);
 }
 
 // Beside `terminated`, Gymnasium's users keep a `done` that is set at a time limit too.
@@ -104,6 +103,8 @@ static void prefer_terminated(Schema *schema) {
     add_column(&schema->sets[ROLE_DONE], terminated);
     if (!schema->mapped[ROLE_TRUNCATED] && find_unused(schema, "truncated") == NO_COLUMN)
         add_column(&schema->sets[ROLE_TRUNCATED], done);
+    mark_used(schema, ROLE_DONE);
+    mark_used(schema, ROLE_TRUNCATED);
 }
 
 // Puts next_state.y under state.y, wherever it stands in the header.
@@ -137,7 +138,7 @@ static ColumnSet join_sets(const Schema *schema, Role first, Role last) {
 }
 
 Schema schema_find(Reader *reader, const char *map) {
-    Schema schema = {.reader = reader};
+    Schema schema = {.reader = reader, .is_used = NEW(bool, reader_width(reader))};
     List settings = list_of_option("--map", map);
     for (size_t i = 0; i < settings.count; i++)
         map_role(&schema, settings.items[i]);
@@ -167,6 +168,7 @@ void schema_free(Schema *schema) {
         free(schema->sets[role].columns);
     free(schema->parts.columns);
     free(schema->ids.columns);
+    free(schema->is_used);
 }
 
 static bool preview_holds(const Reader *reader, size_t column, Contents contents) {
@@ -196,7 +198,7 @@ bool schema_is_vector(const Schema *schema, Role role) {
 
 size_t schema_next_unused(const Schema *schema, size_t column) {
     for (; column < reader_width(schema->reader); column++)
-        if (reader_name(schema->reader, column).length && !is_used(schema, column))
+        if (reader_name(schema->reader, column).length && !schema->is_used[column])
             return column;
     return NO_COLUMN;
 }

@@ -24,6 +24,7 @@ typedef struct {
     ColumnSet sets[ROLES]; // labels and ids may take several columns
     size_t column[ROLES];  // the first of each set, or NO_COLUMN
     ColumnSet parts, ids;  // of state, action and next state together; of trial and episode
+    bool *is_used;         // for each column
     bool mapped[ROLES];    // the user has spoken, perhaps to say that there is none
 } Schema;
 
