@@ -176,3 +176,14 @@ END
         assert_line --index 1 --regexp ',1$'
     done
 }
+
+@test "a model learned of a dense world is the one that its log implies" {
+    awk 'BEGIN { print "state,action,next_state,reward,probability"
+        for (s = 0; s < 20; s++) for (a = 0; a < 2; a++) for (to = 0; to < 20; to++)
+            print s "," a "," to "," s * s % 7 + a * (s % 3) "," (1 + (s + a + to) % 4) / 50 }' >w.csv
+    learn=(explore w.csv --strategy frontier --gamma 0.9 --steps 3000)
+    run awk -F, 'FNR == NR { value[$1] = $3; next }
+        FNR > 1 && (value[$1] - $3) ^ 2 < 1e-8 { agree++ } END { print agree }' \
+        <("${learn[@]}" --emit policy) <("${learn[@]}" | fitq --gamma 0.9 --caution 0)
+    assert_output 20
+}

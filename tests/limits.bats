@@ -127,3 +127,18 @@ outcomes() {
     run explore world.csv --cover --trials 300 --emit trials
     refute_output --regexp ',[0-9]{4,},'
 }
+
+@test "a cover may have to meet states in another order than the nearest first" {
+    chain a,far,0.5 a,near,0.5 far,far,1 near,next,1 next,far,1
+    assert_equal "$(outcomes --cover)" "1,0 3,1"
+}
+
+@test "episodes begin in proportion to the weights of the starts" {
+    rows state,next_state,reward,probability,start a,end,1,1,1 b,end,0,1,9 >world.csv
+    run explore world.csv --episodes 100000 --emit trials
+    assert_within "$(field return)" 10000 400
+}
+
+@test "a list given twice is refused, since the first would be lost" {
+    refuses 2 "--target is given twice" explore gridworld --target 3 --target 4
+}
