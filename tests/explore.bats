@@ -202,8 +202,11 @@ END
     assert_output "$(rows state,action,next_state,reward,done,count,start 0,up,1,0,0,30,30 1,up,2,5,1,20,0)"
     rows state 1 0 >starts.csv
     run explore "$world" --policy policy.csv --start starts.csv --each-start --target 2 --emit trials
-    assert_line --index 1 policy,1,1,1,5,2,1,1,1
-    assert_line --index 2 policy,2,2,1,5,3,2,1,0
+    assert_line --index 1 policy,1,2,1,5,3,2,1,0
+    assert_line --index 2 policy,2,1,1,5,2,1,1,1
+    rows state,count 0,0 1,7 >starts.csv
+    run explore "$world" --policy policy.csv --start starts.csv --episodes 20 --emit trials
+    assert_equal "$(field steps)" 20
     refuses 1 "no state '7'" explore "$world" --from 7
 }
 

@@ -225,8 +225,7 @@ static void end_trial_row(const Printer *printer, uint64_t trial, Buffer *row) {
     const Starts *starts = printer->experiment->starts;
     size_t start = starts->each ? (trial - 1) % starts->count : 0;
     if (starts->each && !printer->state_width)
-        put_field(row, &printer->states,
-                  starts->states ? starts->states[start] : (uint32_t)starts->vectors[start]);
+        put_field(row, &printer->states, starts->states[start]);
     for (size_t i = 0; starts->each && i < printer->state_width; i++)
         put_number(row, starts_vector(starts, start)[i]);
     end_row(row);

@@ -7,7 +7,7 @@
 typedef struct {
     size_t count;     // 0 if a simulator chooses for itself
     bool each;        // a trial keeps to one start, and trials take them in turn
-    uint32_t *states; // in a finite world
+    uint32_t *states; // if they have labels
     double *vectors;  // in a simulator: [start * width + i]
     size_t width;
     AliasSlot *slots;
