@@ -13,6 +13,11 @@ typedef struct {
     Buffer label;
 } Starts;
 
+void fail_no_state_at(Place place, const Model *model, Text label) {
+    Nearest nearest = labels_nearest(&model->states, label);
+    fail_at(place, "%s has no state '%.*s'%s", model->name, SHOWN(label), nearest_hint(&nearest));
+}
+
 static double row_weight(Starts *starts, const Row *row) {
     const size_t *column = starts->schema.column;
     if (column[ROLE_PROBABILITY] == NO_COLUMN) {
@@ -30,11 +35,8 @@ static void read_start(void *context, const Row *row) {
     Text label = schema_label(&starts->schema, row, ROLE_STATE, &starts->label);
     uint32_t state = labels_find(&starts->model->states, label);
     double weight = row_weight(starts, row);
-    if (state == NONE && weight > 0) {
-        Nearest nearest = labels_nearest(&starts->model->states, label);
-        fail_at(row->place, "%s has no state '%.*s'%s", starts->model->name, SHOWN(label),
-                nearest_hint(&nearest));
-    }
+    if (state == NONE && weight > 0)
+        fail_no_state_at(row->place, starts->model, label);
     if (state != NONE)
         starts->weight[state] += weight;
     starts->sum += weight;

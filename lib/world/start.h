@@ -1,8 +1,12 @@
 // --from and --start, for a finite world.
 #pragma once
 
+#include "stream/reader.h"
 #include "world/model.h"
 
 // Replaces the model's start with the state `from`, or else with the file at `path`, if either is
 // not null. The file is state[,probability]; without that column its rows weigh the same.
 void model_override_start(Model *model, const char *from, const char *path);
+
+// For a row of a user's file that names a state which the model lacks.
+_Noreturn void fail_no_state_at(Place place, const Model *model, Text label);
