@@ -45,11 +45,21 @@ static void write_discrepancy(Writer *writer, const Points *points) {
     end_row(row);
 }
 
+static Points choose_points(const Arguments *arguments, uint64_t count) {
+    if (arguments->operand_count != 1)
+        fail_usage("expected one sequence, such as halton:bases=2+3");
+    Sequence *sequence = sequence_parse(arguments->operands[0]);
+    if (!count && sequence->length == UINT64_MAX)
+        fail_usage("'%s' is endless: say how many points with -n", arguments->operands[0]);
+    return (Points){sequence, random_stream(arguments->seed, 0).state,
+                    count ? count : sequence->length};
+}
+
 int main(int argc, char **argv) {
-    Points points = {0};
+    uint64_t count = 0;
     const Option options[] = {
-        {"count", "N", "how many points; for a cube, every vertex by default", 'n',
-         .count = &points.count, .least = 1},
+        {"count", "N", "how many points; for a cube, every vertex by default", 'n', .count = &count,
+         .least = 1},
         {0},
     };
     const Command command = {
@@ -61,15 +71,7 @@ int main(int argc, char **argv) {
         .catalogues = (const Catalogue *const[]){&sequences, NULL},
     };
     Arguments arguments = cli_parse(&command, argc, argv);
-    if (arguments.operand_count != 1)
-        fail_usage("expected one sequence, such as halton:bases=2+3");
-    points.sequence = sequence_parse(arguments.operands[0]);
-    points.key = random_stream(arguments.seed, 0).state;
-    if (!points.count && points.sequence->length == UINT64_MAX)
-        fail_usage("'%s' is endless: say how many points with -n", arguments.operands[0]);
-    if (!points.count)
-        points.count = points.sequence->length;
-
+    Points points = choose_points(&arguments, count);
     Writer *writer = cli_output(&arguments);
     if (arguments.emit == EMIT_POINTS)
         write_points(writer, &points);

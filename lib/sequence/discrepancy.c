@@ -11,10 +11,12 @@
 #include <math.h>
 
 enum { MOST_POINTS = 10000000, MOST_COORDINATES = 100000000 };
+enum { DRAWN_AT_ONCE = 32, POINTS_PER_BUCKET = 2, LOOK_AHEAD = 4, COLD_LEVELS = 8 };
 
+// A point as seen along one axis.
 typedef struct {
-    double x, y;
-    size_t rank; // of y
+    double place;
+    size_t number;
 } Point;
 
 typedef struct {
@@ -73,7 +75,7 @@ static void shift_from(Tournament *tree, size_t first, double shift) {
 }
 
 typedef struct {
-    const Point *points; // in order of x
+    Point *by_x, *by_y; // in the first, a point's number is its position in the second
     size_t count;
     double worst[2];
 } Sweep;
@@ -91,60 +93,79 @@ static void sweep_side(void *context, size_t side, size_t worker) {
     tree.nodes = NEW(Node, 2 * tree.leaves);
     for (size_t j = 0; j < tree.leaves; j++)
         tree.nodes[tree.leaves + j] = (Node){.slope = sign * count, .expiry = INFINITY};
-    for (size_t i = 0; i < sweep->count; i++)
-        tree.nodes[tree.leaves + sweep->points[i].rank].slope *= sweep->points[i].y;
+    for (size_t j = 0; j < sweep->count; j++)
+        tree.nodes[tree.leaves + j].slope *= sweep->by_y[j].place;
     for (size_t at = tree.leaves - 1; at; at--)
         play(&tree, at);
     for (size_t i = 0; i < sweep->count; i++) {
-        double before = highest_at(&tree, sweep->points[i].x);
-        shift_from(&tree, sweep->points[i].rank + !side, -sign);
-        double after = highest_at(&tree, sweep->points[i].x);
+        size_t soon = tree.leaves + sweep->by_x[MIN(i + LOOK_AHEAD, sweep->count - 1)].number;
+        for (int level = 0; level < COLD_LEVELS; level++)
+            __builtin_prefetch(&tree.nodes[(soon + !side) >> level]);
+        double before = highest_at(&tree, sweep->by_x[i].place);
+        shift_from(&tree, sweep->by_x[i].number + !side, -sign);
+        double after = highest_at(&tree, sweep->by_x[i].place);
         worst = fmax(worst, fmax(before, after));
     }
     sweep->worst[side] = fmax(worst, highest_at(&tree, 1)) / count;
     free(tree.nodes);
 }
 
-static int by_x(const void *a, const void *b) {
-    double first = ((const Point *)a)->x, second = ((const Point *)b)->x;
+static int compare_places(const void *a, const void *b) {
+    double first = ((const Point *)a)->place, second = ((const Point *)b)->place;
     return (first > second) - (first < second);
 }
 
-static int by_y(const void *a, const void *b) {
-    double first = ((const Point *)a)->y, second = ((const Point *)b)->y;
-    return (first > second) - (first < second);
+// Points are nearly evenly spread, so dealing them into buckets leaves little to compare.
+static Point *sorted_along(const double *coordinates, size_t stride, size_t count) {
+    size_t buckets = count / POINTS_PER_BUCKET + 1;
+    uint32_t *ends = NEW(uint32_t, buckets + 2); // a coordinate of 1 has a bucket of its own
+    for (size_t i = 0; i < count; i++)
+        ends[(size_t)(coordinates[i * stride] * (double)buckets) + 1]++;
+    for (size_t bucket = 0; bucket <= buckets; bucket++)
+        ends[bucket + 1] += ends[bucket];
+    Point *points = NEW(Point, count);
+    for (size_t i = 0; i < count; i++) {
+        double place = coordinates[i * stride];
+        points[ends[(size_t)(place * (double)buckets)]++] = (Point){place, i};
+    }
+    for (size_t bucket = 0, first = 0; bucket <= buckets; first = ends[bucket++])
+        qsort(points + first, ends[bucket] - first, sizeof *points, compare_places);
+    free(ends);
+    return points;
 }
 
 // D* = the largest of y_j - j / n and (j + 1) / n - y_j, with y in rising order from j = 0.
-static double line_discrepancy(const Point *sorted, size_t count) {
+static double line_discrepancy(const double *coordinates, size_t count) {
+    Point *sorted = sorted_along(coordinates, 1, count);
     double worst = 0;
     for (size_t j = 0; j < count; j++) {
-        double gap = sorted[j].y * (double)count - (double)j;
+        double gap = sorted[j].place * (double)count - (double)j;
         worst = fmax(worst, fmax(gap, 1 - gap));
     }
+    free(sorted);
     return worst / (double)count;
 }
 
-static double plane_discrepancy(const double *coordinates, size_t count, size_t dimension) {
-    Point *points = NEW(Point, count);
+static double plane_discrepancy(const double *coordinates, size_t count) {
+    Sweep sweep = {sorted_along(coordinates, 2, count), sorted_along(coordinates + 1, 2, count),
+                   .count = count};
+    uint32_t *rank = NEW(uint32_t, count);
+    for (uint32_t j = 0; j < count; j++)
+        rank[sweep.by_y[j].number] = j;
     for (size_t i = 0; i < count; i++)
-        points[i] = (Point){coordinates[i * dimension], coordinates[(i + 1) * dimension - 1], 0};
-    qsort(points, count, sizeof *points, by_y);
-    Sweep sweep = {points, count, {line_discrepancy(points, count)}};
-    if (dimension == 2) {
-        for (size_t i = 0; i < count; i++)
-            points[i].rank = i;
-        qsort(points, count, sizeof *points, by_x);
-        parallel_for(2, sweep_side, &sweep);
-    }
-    free(points);
+        sweep.by_x[i].number = rank[sweep.by_x[i].number];
+    free(rank);
+    parallel_for(2, sweep_side, &sweep);
+    free(sweep.by_x);
+    free(sweep.by_y);
     return fmax(sweep.worst[0], sweep.worst[1]);
 }
 
 Discrepancy star_discrepancy(const double *points, size_t count, size_t dimension) {
     if (dimension > 2)
         return bracket_discrepancy(points, count, dimension);
-    double exact = plane_discrepancy(points, count, dimension);
+    double exact =
+        dimension == 2 ? plane_discrepancy(points, count) : line_discrepancy(points, count);
     return (Discrepancy){exact, exact};
 }
 
@@ -153,8 +174,13 @@ Discrepancy sequence_discrepancy(const Sequence *sequence, uint64_t key, uint64_
     if (count > most)
         fail_usage("a discrepancy in %zu dimensions takes at most %zu points", dimension, most);
     double *points = NEW(double, count *dimension);
-    for (size_t i = 0; i < count; i++)
-        sequence_point(sequence, (Draw){key, i}, points + i * dimension);
+    for (size_t first = 0; first < count; first += DRAWN_AT_ONCE) {
+        Draw draws[DRAWN_AT_ONCE];
+        for (size_t k = 0; k < DRAWN_AT_ONCE; k++)
+            draws[k] = (Draw){key, first + k};
+        sequence->points(sequence, draws, MIN(count - first, DRAWN_AT_ONCE),
+                         points + first * dimension);
+    }
     Discrepancy discrepancy = star_discrepancy(points, count, dimension);
     free(points);
     return discrepancy;
