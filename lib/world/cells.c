@@ -1,8 +1,6 @@
 #include "world/cells.h"
 
-#include "base/error.h"
-
-enum { MOST_DENSE_CELLS = 4096 };
+enum { MOST_DENSE_CELLS = 1 << 16, KEPT_SLOTS = 256 };
 
 static Axis cut_axis(double low, double high, double cells) {
     Axis axis = {.origin = low, .last = cells - 1};
@@ -66,32 +64,21 @@ void partition_cells(const Partition *partition, const double *states, size_t co
 
 CellVisits cell_visits_new(double cells) {
     if (cells > MOST_DENSE_CELLS)
-        return (CellVisits){.sparse = true};
-    size_t count = (size_t)cells;
-    return (CellVisits){.counts = NEW(uint64_t, count), .capacity = count};
+        return (CellVisits){0};
+    return (CellVisits){NEW(uint64_t, (size_t)cells), .visited = NEW(uint32_t, (size_t)cells + 1)};
 }
 
 void cell_visits_clear(CellVisits *visits) {
-    if (!visits->sparse)
-        memset(visits->counts, 0, visits->capacity * sizeof *visits->counts);
-    else if (visits->ids.capacity > 16 * visits->ids.count)
-        map_free(&visits->ids);
+    while (visits->visited_count)
+        visits->counts[visits->visited[--visits->visited_count]] = 0;
+    if (visits->sparse.capacity > 16 * visits->sparse.count + KEPT_SLOTS)
+        map_free(&visits->sparse);
     else
-        map_clear(&visits->ids);
+        map_clear(&visits->sparse);
 }
 
 void cell_visits_free(CellVisits *visits) {
-    map_free(&visits->ids);
+    map_free(&visits->sparse);
     free(visits->counts);
-}
-
-uint32_t cell_visits_id(CellVisits *visits, uint64_t cell) {
-    uint32_t fresh = (uint32_t)visits->ids.count, id = map_intern(&visits->ids, cell, fresh);
-    if (id == fresh) {
-        if (fresh == INT32_MAX)
-            fail("a trial has visited more than %d cells; set fewer with cells=N", INT32_MAX);
-        RESERVE(visits->counts, visits->capacity, (size_t)fresh + 1);
-        visits->counts[id] = 0;
-    }
-    return id;
+    free(visits->visited);
 }

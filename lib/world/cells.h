@@ -31,19 +31,25 @@ void partition_cells(const Partition *partition, const double *states, size_t co
 
 // Memory follows the cells visited, not the cells that there are.
 typedef struct {
-    bool sparse;
-    Map ids; // if sparse; otherwise a cell's number is its id
-    uint64_t *counts;
-    size_t capacity;
+    uint64_t *counts;  // of every cell, if there are few; otherwise null
+    uint32_t *visited; // those whose count is not 0, so that a short trial is quick to forget
+    size_t visited_count;
+    Map sparse; // from a cell to its count, which begins again after 2^32 - 1 visits
 } CellVisits;
 
 CellVisits cell_visits_new(double cells); // how many there are, which may be infinite
 void cell_visits_clear(CellVisits *visits);
 void cell_visits_free(CellVisits *visits);
-uint32_t cell_visits_id(CellVisits *visits, uint64_t cell);
 
 // Counts a visit, and returns how many came before it.
 static inline uint64_t cell_visit(CellVisits *visits, uint64_t cell) {
-    uint64_t id = visits->sparse ? cell_visits_id(visits, cell) : cell;
-    return visits->counts[id]++;
+    if (visits->counts) {
+        uint64_t before = visits->counts[cell]++;
+        visits->visited[visits->visited_count] = (uint32_t)cell;
+        visits->visited_count += before == 0;
+        return before;
+    }
+    uint32_t before = map_intern(&visits->sparse, cell, 0);
+    map_probe(&visits->sparse, cell)->id = before + 1 == NONE ? 0 : before + 1;
+    return before;
 }

@@ -80,8 +80,7 @@ static void declare_numbered(Words *words, Space *space, uint64_t most) {
     if (!parse_count(word, &count) || count < 1 || count > most)
         fail_word(words, word,
                   most == MOST_LABELS ? "a count from 1 to 2^22" : "a count from 1 to 2^20");
-    for (int64_t i = 0; i < (int64_t)count; i++)
-        labels_add_integer(&space->names, i);
+    space->names = labels_numbered(0, count);
     expect_end(words);
 }
 

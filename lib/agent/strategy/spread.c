@@ -51,7 +51,7 @@ static void stretch(const Space *actions, bool vertices, double *points, size_t 
 }
 
 static uint64_t gauged_cell(Agent *agent, const double *state) {
-    if (gauge_observe(agent->gauge, state) || agent->visits.ids.count == MOST_GAUGED_CELLS) {
+    if (gauge_observe(agent->gauge, state) || agent->visits.sparse.count == MOST_GAUGED_CELLS) {
         cell_visits_clear(&agent->visits);
         agent->key = mix_bits(agent->key + 1);
     }
@@ -69,6 +69,8 @@ static void choose_in_cell(void *const *agents, Random *randoms, Lanes *lanes, u
         for (size_t lane = 0; lane < count; lane++)
             cells[lane] =
                 gauged_cell(agents[lane], lanes->state + lane * lanes->simulator->states.width);
+    for (size_t lane = 0; !((Agent *)agents[0])->visits.counts && lane < count; lane++)
+        map_prefetch(&((Agent *)agents[lane])->visits.sparse, cells[lane]);
     Draw draws[MOST_LANES];
     for (size_t lane = 0; lane < count; lane++) {
         Agent *agent = agents[lane];

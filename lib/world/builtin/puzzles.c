@@ -3,13 +3,9 @@
 #include "world/builder.h"
 #include "world/world.h"
 
-static Builder numbered(int first_label, size_t states, size_t actions) {
-    Builder builder = {0};
-    for (size_t state = 0; state < states; state++)
-        labels_add_integer(&builder.states, first_label + (int64_t)state);
-    for (size_t action = 0; action < actions; action++)
-        labels_add_integer(&builder.actions, first_label + (int64_t)action);
-    return builder;
+static Builder numbered(uint32_t first_label, size_t states, size_t actions) {
+    return (Builder){.states = labels_numbered(first_label, states),
+                     .actions = labels_numbered(first_label, actions)};
 }
 
 static void move(Builder *builder, uint32_t state, uint32_t action, uint32_t next, double chance,
@@ -17,19 +13,32 @@ static void move(Builder *builder, uint32_t state, uint32_t action, uint32_t nex
     builder_add(builder, (Outcome){state, action, next, false, reward, chance});
 }
 
-static Model *make_lock(Spec spec) {
-    uint32_t size = (uint32_t)spec_count(spec, "size", 2, 10000000), last = size - 1;
-    uint32_t actions = (uint32_t)spec_count(spec, "actions", 2, 100000000 / size);
-    Random random = random_stream(spec_count(spec, "seed", 0, UINT64_MAX), 0);
-    Builder builder = numbered(0, size, actions);
-    for (uint32_t state = 0; state < size; state++) {
-        uint64_t advancing = random_below(&random, actions);
-        for (uint32_t action = 0; action < actions; action++) {
-            uint32_t next = action == advancing ? MIN(state + 1, last) : 0;
-            move(&builder, state, action, next, 1, next == last);
-        }
+typedef struct {
+    uint32_t last, actions;
+    uint32_t *advancing; // each state's action
+} Lock;
+
+static void add_lock_rows(void *context, uint32_t state, Builder *rows) {
+    const Lock *lock = context;
+    for (uint32_t action = 0; action < lock->actions; action++) {
+        uint32_t next = action == lock->advancing[state] ? MIN(state + 1, lock->last) : 0;
+        move(rows, state, action, next, 1, next == lock->last);
     }
-    return builder_model(&builder, spec.text);
+}
+
+static Model *make_lock(Spec spec) {
+    uint32_t size = (uint32_t)spec_count(spec, "size", 2, 10000000);
+    Lock lock = {size - 1, (uint32_t)spec_count(spec, "actions", 2, 100000000 / size),
+                 NEW(uint32_t, size)};
+    Random random = random_stream(spec_count(spec, "seed", 0, UINT64_MAX), 0);
+    for (uint32_t state = 0; state < size; state++)
+        lock.advancing[state] = (uint32_t)random_below(&random, lock.actions);
+    Builder builder = numbered(0, size, lock.actions);
+    builder_add_start(&builder, 0, 1);
+    Model *model =
+        builder_generate(&builder, (Generator){add_lock_rows, &lock, lock.actions}, spec.text);
+    free(lock.advancing);
+    return model;
 }
 
 static Model *make_twostate(Spec spec) {

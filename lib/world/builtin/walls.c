@@ -140,9 +140,7 @@ static Simulator *segments_simulator(Source *source, const char *file, Spec spec
     Plan plan = read_plan(source, reach);
     Walls *walls = build_walls(&plan, file);
     free(plan.segments);
-    Labels regions = {0};
-    for (uint32_t region = 0; region < walls->columns * walls->rows; region++)
-        labels_add_integer(&regions, region + 1);
+    Labels regions = labels_numbered(1, (size_t)walls->columns * walls->rows);
     Simulator simulator =
         walker_simulator(spec, &walls->walker, walls->segments.bounds, reach, regions);
     simulator.world = walls;

@@ -169,10 +169,11 @@ static uint32_t *name_nodes(Draft *draft, uint32_t count, const char *name) {
         named = draft->notes[node].node == node;
     if (draft->note_count && !named)
         fail("%s: the names given are not those of its %u states, in order", name, count);
+    if (!named)
+        draft->builder.states = labels_numbered(0, count);
     uint32_t *state = NEW(uint32_t, count);
     for (uint32_t node = 0; node < count; node++)
-        state[node] =
-            named ? draft->notes[node].state : labels_add_integer(&draft->builder.states, node);
+        state[node] = named ? draft->notes[node].state : node;
     return state;
 }
 
