@@ -52,23 +52,13 @@ uint32_t labels_add_slowly(Labels *labels, LabelKey key) {
 }
 
 // A long label's slot leads to its place, and that to its text.
-void labels_expect(const Labels *labels, const LabelKey *keys, size_t stride, size_t count) {
-    if (labels->ids.count <= SMALL_MAP)
-        return;
-    uint64_t long_hashes[EXPECTED_KEYS];
-    uint32_t ids[EXPECTED_KEYS];
-    size_t long_count = 0, found = 0;
-    for (size_t i = 0; i < MIN(count, EXPECTED_KEYS); i++) {
-        uint64_t hash = ((const LabelKey *)((const char *)keys + i * stride))->hash;
-        map_prefetch(&labels->ids, hash);
-        long_hashes[long_count] = hash;
-        long_count += hash >> 63;
-    }
-    for (size_t i = 0; i < long_count; i++)
-        if ((ids[found] = map_find(&labels->ids, long_hashes[i])) != NONE)
-            __builtin_prefetch(&labels->ends[ids[found++]]);
-    for (size_t i = 0; i < found; i++) {
-        Text text = labels_text(labels, ids[i]);
+void labels_expect_text(const Labels *labels, uint64_t later_hash, uint64_t sooner_hash) {
+    uint32_t later = map_find(&labels->ids, later_hash),
+             sooner = map_find(&labels->ids, sooner_hash);
+    if (later != NONE)
+        __builtin_prefetch(&labels->ends[later]);
+    if (sooner != NONE) {
+        Text text = labels_text(labels, sooner);
         __builtin_prefetch(text.bytes);
         __builtin_prefetch(text.bytes + text.length);
     }

@@ -56,10 +56,20 @@ static inline uint32_t labels_add(Labels *labels, Text text) {
     return labels_add_key(labels, label_key(text));
 }
 
-// Fetches from memory what looking up some keys, `stride` bytes apart, will need. It does nothing
-// while the labels fit in the cache, and works best on EXPECTED_KEYS at a time.
-enum { EXPECTED_KEYS = 64 };
-void labels_expect(const Labels *labels, const LabelKey *keys, size_t stride, size_t count);
+void labels_expect_text(const Labels *labels, uint64_t later_hash, uint64_t sooner_hash);
+
+// For a loop over `left` keys that lie `stride` bytes apart, now at `key`: fetches from memory what
+// some coming ones will need. The processor would drop most such requests if they came in a burst.
+INLINED void labels_expect(const Labels *labels, const LabelKey *key, size_t stride, size_t left) {
+    enum { STAGE = 6 };
+    if (labels->ids.count <= SMALL_MAP || left <= 3 * STAGE)
+        return;
+    const char *hash = (const char *)&key->hash;
+    map_prefetch(&labels->ids, *(const uint64_t *)(hash + stride * 3 * STAGE));
+    if (key->text.length > SHORT_LABEL)
+        labels_expect_text(labels, *(const uint64_t *)(hash + stride * 2 * STAGE),
+                           *(const uint64_t *)(hash + stride * STAGE));
+}
 
 uint32_t labels_add_integer(Labels *labels, int64_t number);
 

@@ -1,6 +1,8 @@
 // A hash map from 64-bit keys to 32-bit ids. Empty when zeroed.
 #pragma once
 
+#include "base/hints.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -54,8 +56,12 @@ static inline uint32_t map_intern(Map *map, uint64_t key, uint32_t fresh) {
     return slot->id;
 }
 
-// Unless this is inlined early, gcc sees a call without effect and drops it.
-static inline __attribute__((always_inline)) void map_prefetch(const Map *map, uint64_t key) {
-    if (map->count)
-        __builtin_prefetch(&map->slots[map_home(map, key)]);
+// Fetches a key's first few slots, which may lie in two cache lines. Unless this is inlined early,
+// gcc sees a call without effect and drops it.
+INLINED void map_prefetch(const Map *map, uint64_t key) {
+    if (!map->count)
+        return;
+    size_t home = map_home(map, key);
+    __builtin_prefetch(&map->slots[home]);
+    __builtin_prefetch(&map->slots[(home + 3) & (map->capacity - 1)]);
 }

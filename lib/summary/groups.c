@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+enum { LOOK_AHEAD = 16 };
+
 Groups groups_new(size_t depth) {
     return (Groups){NEW(GroupLevel, depth), depth};
 }
@@ -25,18 +27,19 @@ static uint64_t pair_key(uint32_t parent, uint32_t label) {
     return (uint64_t)parent << 32 | label;
 }
 
-static void add_labels(Labels *labels, const char *keys, size_t stride, size_t count,
+static void add_labels(Labels *labels, const LabelKey *key, size_t stride, size_t count,
                        uint32_t *ids) {
-    labels_expect(labels, (const LabelKey *)keys, stride, count);
-    for (size_t i = 0; i < count; i++)
-        ids[i] = labels_add_key(labels, *(const LabelKey *)(keys + i * stride));
+    for (size_t i = 0; i < count; i++, key = (const void *)((const char *)key + stride)) {
+        labels_expect(labels, key, stride, count - i);
+        ids[i] = labels_add_key(labels, *key);
+    }
 }
 
 // Replaces each row's group in the level before by its group in this one.
 static void refine(GroupLevel *level, const uint32_t *labels, size_t count, uint32_t *found) {
-    for (size_t i = 0; i < count && level->ids.count > SMALL_MAP; i++)
-        map_prefetch(&level->ids, pair_key(found[i], labels[i]));
     for (size_t i = 0; i < count; i++) {
+        if (level->ids.count > SMALL_MAP && i + LOOK_AHEAD < count)
+            map_prefetch(&level->ids, pair_key(found[i + LOOK_AHEAD], labels[i + LOOK_AHEAD]));
         uint32_t parent = found[i], fresh = level->ids.count;
         if (fresh == INT32_MAX)
             fail("there are more than %d groups", INT32_MAX);
@@ -51,17 +54,17 @@ static void refine(GroupLevel *level, const uint32_t *labels, size_t count, uint
 
 void groups_add(Groups *groups, const LabelKey *keys, size_t stride, size_t count,
                 uint32_t *found) {
-    memset(found, 0, count * sizeof *found);
-    for (size_t first = 0; first < count; first += EXPECTED_KEYS) {
-        size_t some = MIN(count - first, EXPECTED_KEYS);
-        uint32_t labels[EXPECTED_KEYS];
-        for (size_t i = 0; i < groups->depth; i++) {
-            add_labels(&groups->levels[i].labels, (const char *)(keys + i) + first * stride, stride,
-                       some, i ? labels : found + first);
-            if (i)
-                refine(&groups->levels[i], labels, some, found + first);
-        }
+    if (groups->depth == 0) {
+        memset(found, 0, count * sizeof *found);
+        return;
     }
+    add_labels(&groups->levels[0].labels, keys, stride, count, found);
+    uint32_t *labels = NEW(uint32_t, groups->depth > 1 ? count : 0);
+    for (size_t i = 1; i < groups->depth; i++) {
+        add_labels(&groups->levels[i].labels, keys + i, stride, count, labels);
+        refine(&groups->levels[i], labels, count, found);
+    }
+    free(labels);
 }
 
 uint32_t groups_find(const Groups *groups, const LabelKey *keys) {

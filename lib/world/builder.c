@@ -117,8 +117,10 @@ static void gather_rows(const Assembly *assembly, uint32_t state, Piece *piece) 
     const uint32_t *first = assembly->first_row, *order = assembly->order;
     RESERVE(piece->entries, piece->capacity, piece->count + first[state + 1] - first[state]);
     for (size_t i = first[state]; i < first[state + 1]; i++) {
-        if (i + LOOK_AHEAD < builder->row_count)
-            __builtin_prefetch(&builder->rows[order[i + LOOK_AHEAD]]);
+        if (i + 2 * LOOK_AHEAD < builder->row_count) {
+            __builtin_prefetch(&builder->rows[order[i + 2 * LOOK_AHEAD]]);
+            __builtin_prefetch(&first[builder->rows[order[i + LOOK_AHEAD]].next]);
+        }
         Outcome row = builder->rows[order[i]];
         row.done |= first[row.next] == first[row.next + 1] && !assembly->model->unknown[row.next];
         piece->entries[piece->count++] = entry_of(row, order[i]);

@@ -17,60 +17,78 @@ static void decode_labelled(void *context, const Row *row, void *record) {
     }
 }
 
-// The labels of a role that takes several columns, which last until it is next joined.
-static void join_parts(Labelling *labelling, LabelledRow *first, size_t count, Role role) {
+// A batch's labels that were joined from several columns.
+typedef struct {
+    Buffer all, one;
+} Joined;
+
+// At most: every byte may be escaped, and every part brings a '+'.
+static size_t joined_bytes(const Labelling *labelling, const Batch *batch) {
+    size_t parts = (labelling->record_size - sizeof(LabelledRow)) / sizeof(Text), bytes = 0;
+    for (size_t record = 0; record < batch->record_count; record++)
+        for (size_t i = 0; i < parts; i++)
+            bytes += 2 * labelled_record(labelling, batch, record)->parts[i].length + 1;
+    return bytes;
+}
+
+static void join_parts(void *context, const Batch *batch) {
+    const Labelling *labelling = context;
     const ColumnSet *sets = labelling->schema->sets;
-    size_t skipped = 0;
-    for (Role before = 0; before < role; before++)
-        skipped += sets[before].count > 1 ? sets[before].count : 0;
-    for (size_t i = 0; i < count; i++) {
-        LabelledRow *row = (LabelledRow *)((char *)first + i * labelling->record_size);
-        row->keys[role] = label_key(
-            join_label(row->parts + skipped, sets[role].count, &labelling->joined[role][i]));
+    Joined *joined = batch->scratch;
+    joined->all.length = 0;
+    buffer_room(&joined->all, joined_bytes(labelling, batch)); // so that none moves
+    for (size_t record = 0; record < batch->record_count; record++) {
+        LabelledRow *row = labelled_record(labelling, batch, record);
+        const Text *parts = row->parts;
+        for (Role role = 0; role <= ROLE_NEXT_STATE; role++) {
+            if (sets[role].count < 2)
+                continue;
+            size_t start = joined->all.length;
+            buffer_append(&joined->all, join_label(parts, sets[role].count, &joined->one));
+            row->keys[role] = label_key(text_from(buffer_text(&joined->all), start));
+            parts += sets[role].count;
+        }
     }
 }
 
-static void number_records(Labelling *labelling, LabelledRow *first, size_t count) {
-    const Schema *schema = labelling->schema;
-    Labels *states = &labelling->builder->states, *actions = &labelling->builder->actions;
-    size_t size = labelling->record_size;
-    for (Role role = 0; role <= ROLE_NEXT_STATE; role++) {
-        if (schema->sets[role].count > 1)
-            join_parts(labelling, first, count, role);
-        if (schema_has(schema, role))
-            labels_expect(role == ROLE_ACTION ? actions : states, &first->keys[role], size, count);
-    }
-    bool has_next = schema_has(schema, ROLE_NEXT_STATE),
-         has_action = schema_has(schema, ROLE_ACTION);
-    for (size_t i = 0; i < count; i++) {
-        LabelledRow *row = (LabelledRow *)((char *)first + i * size);
-        Step *step = &row->step;
-        if (step->lacks_state)
-            continue;
-        step->state = labels_add_key(states, row->keys[ROLE_STATE]);
-        if (has_action && !step->lacks_action)
-            step->action = labels_add_key(actions, row->keys[ROLE_ACTION]);
-        if (has_next && !step->lacks_next)
-            step->next = labels_add_key(states, row->keys[ROLE_NEXT_STATE]);
-    }
+static void release_joined(void *scratch) {
+    Joined *joined = scratch;
+    free(joined->all.bytes);
+    free(joined->one.bytes);
 }
 
 void labelled_number(Labelling *labelling, const Batch *batch) {
-    for (size_t record = 0; record < batch->record_count; record += EXPECTED_KEYS)
-        number_records(labelling, labelled_record(labelling, batch, record),
-                       MIN(batch->record_count - record, EXPECTED_KEYS));
+    Labels *states = &labelling->builder->states, *actions = &labelling->builder->actions;
+    bool has_next = schema_has(labelling->schema, ROLE_NEXT_STATE),
+         has_action = schema_has(labelling->schema, ROLE_ACTION);
+    size_t size = labelling->record_size;
+    LabelledRow *row = batch->records;
+    for (size_t left = batch->record_count; left; left--, row = (void *)((char *)row + size)) {
+        Step *step = &row->step;
+        if (step->lacks_state)
+            continue;
+        labels_expect(states, &row->keys[ROLE_STATE], size, left);
+        step->state = labels_add_key(states, row->keys[ROLE_STATE]);
+        if (has_action && !step->lacks_action)
+            step->action = labels_add_key(actions, row->keys[ROLE_ACTION]);
+        if (has_next && !step->lacks_next) {
+            labels_expect(states, &row->keys[ROLE_NEXT_STATE], size, left);
+            step->next = labels_add_key(states, row->keys[ROLE_NEXT_STATE]);
+        }
+    }
 }
 
 void labelled_scan(Labelling *labelling, void (*take)(void *, const Batch *)) {
     const ColumnSet *sets = labelling->schema->sets;
-    labelling->record_size = sizeof(LabelledRow);
+    size_t parts = 0;
     for (Role role = 0; role <= ROLE_NEXT_STATE; role++)
-        labelling->record_size += sets[role].count > 1 ? sets[role].count * sizeof(Text) : 0;
+        parts += sets[role].count > 1 ? sets[role].count : 0;
+    labelling->record_size = sizeof(LabelledRow) + parts * sizeof(Text);
     reader_scan(labelling->schema->reader, &(Scan){.context = labelling,
                                                    .record_size = labelling->record_size,
                                                    .decode = decode_labelled,
-                                                   .take = take});
-    for (Role role = 0; role <= ROLE_NEXT_STATE; role++)
-        for (size_t i = 0; i < EXPECTED_KEYS; i++)
-            free(labelling->joined[role][i].bytes);
+                                                   .digest = parts ? join_parts : NULL,
+                                                   .take = take,
+                                                   .scratch_size = sizeof(Joined),
+                                                   .release = release_joined});
 }

@@ -24,7 +24,6 @@ typedef struct {
     MissingRule missing;
     Builder *builder;
     size_t record_size;
-    Buffer joined[ROLE_NEXT_STATE + 1][EXPECTED_KEYS];
 } Labelling;
 
 // Runs `take` on batches of LabelledRow. It calls labelled_number to number their labels.
