@@ -7,13 +7,17 @@
 
 #include <float.h>
 
+// Charged on each change in value, so that no long way round seems to gain by rounding alone.
+#define MARGIN 1e-12
+
 typedef struct {
     const Mdp *mdp;
     const bool *quits;
     Plan plan;
     double *q;
     bool *tied;
-    double steps; // the most that the chosen policy expects to take, from any state
+    double *clock; // minus the steps that the chosen policy expects to take from each state
+    double steps;  // the most of those
 } Attempt;
 
 // Marks the pairs within `slack` of the plan's, relative to their size.
@@ -87,13 +91,15 @@ static void choose_quickest(Attempt *attempt) {
         if (plan.pair[s] != NONE)
             attempt->plan.pair[s] = origin[plan.pair[s]];
     attempt->steps = 1.01 * largest_value(plan.value, race.state_count);
+    memcpy(attempt->clock, plan.value, race.state_count * sizeof *plan.value);
     plan_free(&plan);
     mdp_free(&race);
     free(origin);
 }
 
-// The error is at most the residual times the expected steps. After elimination it is also at most
-// the solver's own, plus the steps times what any pair differs from the one that was solved for.
+// How far the values may be from those of the chosen policy. That is at most the residual times the
+// expected steps. After elimination it is also at most the solver's own, plus the steps times what
+// any pair differs from the one that was solved for.
 static double bound_error(const Attempt *attempt, const uint32_t *solved_for) {
     const Mdp *mdp = attempt->mdp;
     const double *q = attempt->q, *value = attempt->plan.value;
@@ -131,23 +137,92 @@ static void try_solving(Attempt *attempt, bool exact, double slack) {
     free(solved_for);
 }
 
+static bool is_accurate(const Plan *plan, uint32_t count, double error) {
+    double scale = largest_value(plan->value, count);
+    return error <= fmax(error_allowed(scale), 2 * SOLVER_ERROR * scale);
+}
+
+// Sweeps are quick, but can stall on a stiff chain or settle on values that only a loop attains.
+// Each later try is exact, and takes fewer pairs for ties.
+static void try_until_accurate(Attempt *attempt, size_t first_try) {
+    const double slacks[] = {1e-12, 1e-14, 0};
+    for (size_t i = first_try; i < COUNT_OF(slacks); i++) {
+        try_solving(attempt, i > 0, slacks[i]);
+        double scale = largest_value(attempt->plan.value, attempt->mdp->state_count);
+        if (attempt->plan.error <= fmax(error_allowed(scale), i ? 2 * SOLVER_ERROR * scale : 0))
+            break;
+    }
+}
+
+// No policy that finishes is worth more than a U with Q ≤ U for every pair. Looks for one of the
+// form V + c × steps, and returns the most that it is above V, or infinity.
+static double bound_other_policies(const Attempt *attempt) {
+    const Mdp *mdp = attempt->mdp;
+    Mdp unpaid = *mdp;
+    unpaid.reward = NEW(double, mdp->pair_count);
+    double *advantage = mdp_advantages(mdp, 1, attempt->plan.value, 0);
+    double *progress = mdp_advantages(&unpaid, 1, attempt->clock, 0), c = 0;
+    for (uint32_t p = 0; p < mdp->pair_count; p++)
+        if (progress[p] > 0)
+            c = MAX(c, advantage[p] / progress[p]);
+    bool holds = true;
+    for (uint32_t p = 0; p < mdp->pair_count; p++)
+        holds &= progress[p] > 0 || advantage[p] <= c * progress[p];
+    free(unpaid.reward);
+    free(advantage);
+    free(progress);
+    return holds ? c * attempt->steps : INFINITY;
+}
+
+// A gain too small to show in Q can still add up over a long enough walk. It does show in the same
+// problem with the rewards Q - V, whose values are what V lacks. Returns the largest of those, and
+// takes up the better policy if that is too much.
+static double find_lack(Attempt *attempt) {
+    Mdp rest = *attempt->mdp;
+    rest.reward = mdp_advantages(&rest, 1, attempt->plan.value, MARGIN);
+    Plan lacking = {NEW(double, rest.state_count), COPY(attempt->plan.pair, rest.state_count), 0};
+    solve_parts(&rest, 1, &(Accuracy){.horizon = INFINITY, .exact = true}, lacking.value,
+                lacking.pair);
+    double lack = 0;
+    for (uint32_t s = 0; s < rest.state_count; s++)
+        lack = fmax(lack, lacking.value[s]);
+    if (!is_accurate(&attempt->plan, rest.state_count, lack))
+        memcpy(attempt->plan.pair, lacking.pair, rest.state_count * sizeof *lacking.pair);
+    plan_free(&lacking);
+    free(rest.reward);
+    return lack;
+}
+
+static bool has_choices(const Mdp *mdp) {
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        if (mdp->first_pair[s + 1] - mdp->first_pair[s] > 1)
+            return true;
+    return false;
+}
+
 Plan solve_finishing(const Mdp *mdp, const bool *quits) {
+    enum { MOST_ROUNDS = 8 };
     Attempt attempt = {mdp,
                        quits,
                        plan_new(mdp->state_count),
                        NEW(double, mdp->pair_count),
                        NEW(bool, mdp->pair_count),
+                       NEW(double, mdp->state_count),
                        1};
-    // Sweeps are quick, but can stall on a stiff chain or settle on values that only a loop
-    // attains. Each later try is exact, and takes fewer pairs for ties.
-    const double slacks[] = {1e-12, 1e-14, 0};
-    for (size_t i = 0; i < COUNT_OF(slacks); i++) {
-        try_solving(&attempt, i > 0, slacks[i]);
-        double scale = largest_value(attempt.plan.value, mdp->state_count);
-        if (attempt.plan.error <= fmax(error_allowed(scale), i ? 2 * SOLVER_ERROR * scale : 0))
+    Plan *plan = &attempt.plan;
+    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+        try_until_accurate(&attempt, round > 0);
+        if (!has_choices(mdp))
+            break;
+        double lack = bound_other_policies(&attempt);
+        if (lack > error_allowed(largest_value(plan->value, mdp->state_count)))
+            lack = find_lack(&attempt);
+        plan->error = fmax(plan->error, lack);
+        if (is_accurate(plan, mdp->state_count, lack))
             break;
     }
     free(attempt.q);
     free(attempt.tied);
+    free(attempt.clock);
     return attempt.plan;
 }

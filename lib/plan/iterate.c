@@ -2,10 +2,12 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "chain/solve/bicgstab.h"
 
 #include <float.h>
 
 enum { MOST_BLOCKS = 16, BLOCK_STATES = 16384, BLOCK_MOVES = 1 << 19 };
+enum { SWEEPS_BEFORE_LEAPS = 60, SWEEPS_PER_PRODUCT = 4, MOST_PRODUCTS = 100 };
 
 double error_allowed(double scale) {
     return fmin(1e-6, 1e-7 * scale);
@@ -15,7 +17,8 @@ static double rounding(double scale) {
     return 2 * DBL_EPSILON * scale + DBL_MIN;
 }
 
-double residual_allowed(const Accuracy *accuracy, double scale) {
+// The residual that is good enough, or else as small as rounding lets one be.
+static double residual_allowed(const Accuracy *accuracy, double scale) {
     return fmax(error_allowed(scale) / (2 * accuracy->horizon), rounding(scale));
 }
 
@@ -39,7 +42,8 @@ typedef struct {
     uint32_t *choice;
     double *from, *to; // one array for Gauss-Seidel
     Block blocks[MOST_BLOCKS];
-    size_t block_count;
+    size_t block_count, sweeps;
+    const double *rewards; // if not null, in place of those of the chosen pairs
 
     // In Gauss-Seidel, a move into another block reads a copy of the value from before the sweep,
     // kept at state_count + its state, so that the result does not depend on the threads.
@@ -122,6 +126,8 @@ static void follow_block(void *context, size_t index, size_t worker) {
     Sweeper *sweeper = context;
     Block *block = &sweeper->blocks[index];
     Bellman bellman = mdp_bellman(&block->chosen, sweeper->gamma);
+    if (sweeper->rewards)
+        bellman.reward = sweeper->rewards + block->begin;
     Change change = {0, 0, block->change.scale, block->change.leak};
     const double *from = sweeper->from;
     double *to = sweeper->to;
@@ -139,6 +145,7 @@ static Change sweep(Sweeper *sweeper, void (*body)(void *, size_t, size_t)) {
     for (uint32_t i = 0; i < sweeper->border_count; i++)
         before[sweeper->mdp->state_count + sweeper->border[i]] = before[sweeper->border[i]];
     parallel_for(sweeper->block_count, body, sweeper);
+    sweeper->sweeps++;
     sweeper->from = sweeper->to;
     sweeper->to = before;
     Change all = sweeper->blocks[0].change;
@@ -150,9 +157,14 @@ static Change sweep(Sweeper *sweeper, void (*body)(void *, size_t, size_t)) {
     return all;
 }
 
-static void report(const Sweeper *sweeper, size_t sweeps, double residual) {
+static bool has_settled(const Accuracy *accuracy, Change greedy, double earlier_residual) {
+    return greedy.residual <= residual_allowed(accuracy, greedy.scale) ||
+           (greedy.residual >= earlier_residual && greedy.residual <= 16 * rounding(greedy.scale));
+}
+
+static void report(const Sweeper *sweeper, double residual) {
     if (sweeper->block_count > 1)
-        progress_report((Progress){"solving", "sweeps", (double)sweeps, 0, residual});
+        progress_report((Progress){"solving", "sweeps", (double)sweeper->sweeps, 0, residual});
 }
 
 // Once walks have mixed, the error is nearly the same in every state, and one shift removes it:
@@ -197,11 +209,11 @@ bool iterate_mixing(const Mdp *mdp, double gamma, const Accuracy *accuracy, doub
     memcpy(choice, mdp->first_pair, mdp->state_count * sizeof *choice);
     bool settled = false;
     double least = INFINITY;
-    for (size_t round = 0, setbacks = 0; setbacks < MOST_SETBACKS; round++) {
+    for (size_t setbacks = 0; setbacks < MOST_SETBACKS;) {
         Change greedy = sweep(&sweeper, improve_block), change = greedy;
         double residual = greedy.residual;
-        report(&sweeper, round * (FOLLOWS + 1), residual);
-        settled = residual <= residual_allowed(accuracy, greedy.scale);
+        report(&sweeper, residual);
+        settled = has_settled(accuracy, greedy, least);
         if (settled)
             break;
         for (size_t i = 0; i < FOLLOWS; i++)
@@ -242,39 +254,48 @@ static void join_blocks(Mdp *mdp) {
         mdp->next[m] -= mdp->next[m] < mdp->state_count ? 0 : mdp->state_count;
 }
 
-// Aitken's extrapolation. Where one slow mode is left, successive differences shrink by a common
-// ratio λ, and the rest of the series is λ / (1 - λ) of the last.
-static void extrapolate(const double *first, const double *second, double *third, uint32_t count) {
-    double across = 0, before = 0, after = 0;
-    for (uint32_t s = 0; s < count; s++) {
-        double early = second[s] - first[s], late = third[s] - second[s];
-        across += early * late;
-        before += early * early;
-        after += late * late;
-    }
-    double ratio = across / before, misfit = 0;
-    if (!(ratio > 0 && ratio < 1))
-        return;
-    for (uint32_t s = 0; s < count; s++) {
-        double off = third[s] - second[s] - ratio * (second[s] - first[s]);
-        misfit += off * off;
-    }
-    if (sqrt(misfit) < 0.5 * (1 - ratio) * sqrt(after))
-        for (uint32_t s = 0; s < count; s++)
-            third[s] += ratio / (1 - ratio) * (third[s] - second[s]);
+static void sweep_for_leap(Sweeper *sweeper) {
+    for (int i = 0; i < SWEEPS_PER_PRODUCT; i++)
+        sweep(sweeper, follow_block);
 }
 
-// Returns the last residual. `earlier` has room for two sets of values.
-static double follow_policy(Sweeper *sweeper, size_t sweeps, double enough, double *earlier) {
+static void apply_unpaid(void *context, double *x) {
+    Sweeper *sweeper = context;
+    size_t bytes = sweeper->mdp->state_count * sizeof *x;
+    memcpy(sweeper->from, x, bytes);
+    sweep_for_leap(sweeper);
+    memcpy(x, sweeper->from, bytes);
+}
+
+// Solves roughly for what the values lack under the policy, which sweeps alone would be slow to
+// find. Returns false, with the values as they were, if that gains little.
+static bool leap(Sweeper *sweeper) {
     uint32_t count = sweeper->mdp->state_count;
-    double residual = INFINITY;
-    for (size_t half = 0; half < 2; half++) {
-        memcpy(earlier + half * count, sweeper->from, count * sizeof *earlier);
-        for (size_t i = 0; i < sweeps / 2 && residual > enough; i++)
-            residual = sweep(sweeper, follow_block).residual;
+    double *before = COPY(sweeper->from, count), *lack = NEW(double, count);
+    double *zeros = NEW(double, count);
+    sweep_for_leap(sweeper);
+    for (uint32_t s = 0; s < count; s++)
+        lack[s] = sweeper->from[s] - before[s];
+    sweeper->rewards = zeros;
+    bool gained =
+        bicgstab((Operator){count, apply_unpaid, sweeper}, lack, 0.02, MOST_PRODUCTS) < 0.5;
+    sweeper->rewards = NULL;
+    for (uint32_t s = 0; s < count; s++)
+        sweeper->from[s] = before[s] + (gained ? lack[s] : 0);
+    free(before);
+    free(lack);
+    free(zeros);
+    return gained;
+}
+
+// Returns the last residual. It `crawls` if that fell by under 8% a sweep in the second half.
+static double follow_policy(Sweeper *sweeper, size_t sweeps, double enough, bool *crawls) {
+    double residual = INFINITY, expected = INFINITY;
+    for (size_t i = 0; i < sweeps && residual > enough; i++) {
+        expected = 0.92 * (i > sweeps / 2 ? expected : residual);
+        residual = sweep(sweeper, follow_block).residual;
     }
-    if (residual > enough)
-        extrapolate(earlier, earlier + count, sweeper->from, count);
+    *crawls = residual > enough && residual > expected;
     return residual;
 }
 
@@ -282,21 +303,27 @@ bool iterate_in_order(Mdp *mdp, const Accuracy *accuracy, size_t most_sweeps, do
                       uint32_t *choice) {
     uint32_t count = mdp->state_count;
     Sweeper sweeper = sweeper_new(mdp, 1, choice);
-    double *room = NEW(double, 4 * (size_t)count);
+    double *room = NEW(double, 2 * (size_t)count);
     sweeper.from = sweeper.to = memcpy(room, value, count * sizeof *value);
     separate_blocks(&sweeper, mdp);
     parallel_for(sweeper.block_count, pack_block, &sweeper);
     size_t fewest = MIN(6 + mdp->pair_count / MAX(count, 1), 32), follows = fewest;
-    bool settled = false;
+    // Leaps gain nothing round a long cycle, which elimination takes in one pass.
+    bool is_deterministic = mdp_move_count(mdp) < 1.1 * mdp->pair_count;
+    bool settled = false, crawls;
     double enough = 0, previous = INFINITY;
-    for (size_t sweeps = 0; sweeps < most_sweeps && !settled; sweeps += follows + 1) {
-        double followed = follow_policy(&sweeper, follows, enough / 2, room + 2 * (size_t)count);
+    while (sweeper.sweeps < most_sweeps && !settled) {
+        double followed = follow_policy(&sweeper, follows, enough / 2, &crawls);
+        if (crawls && sweeper.sweeps > SWEEPS_BEFORE_LEAPS) {
+            if (is_deterministic || !leap(&sweeper))
+                break;
+            followed = follow_policy(&sweeper, fewest, enough / 2, &crawls);
+        }
         Change change = sweep(&sweeper, improve_block);
         double residual = change.residual;
-        report(&sweeper, sweeps, residual);
+        report(&sweeper, residual);
         enough = residual_allowed(accuracy, change.scale);
-        bool only_rounding = residual >= previous && residual <= 16 * rounding(change.scale);
-        settled = residual <= enough || only_rounding;
+        settled = has_settled(accuracy, change, previous);
         previous = residual;
         // While greedy sweeps find nothing new, follow for longer.
         follows = residual <= followed ? MIN(2 * follows, 4 * fewest) : MAX(follows / 2, fewest);

@@ -13,9 +13,6 @@ typedef struct {
 // The error allowed when the largest value is `scale`.
 double error_allowed(double scale);
 
-// The residual that is good enough for it, or else as small as rounding lets one be.
-double residual_allowed(const Accuracy *accuracy, double scale);
-
 // Each improves `value` and `choice`, and returns false if it gave up as too slow.
 
 // For problems whose walks soon forget where they began. It gives up at once on others.

@@ -17,6 +17,8 @@ typedef struct {
     // The last states may be relays, which let many pairs share one list of moves. Passing through
     // one takes no time. It has one pair, which pays nothing and leads to no other relay.
     uint32_t relay_count;
+
+    bool borrows_moves; // and owns only `reward` and `stop`
 } Mdp;
 
 // Room for that many, with nothing in it yet. Add moves, then end their pair, then its state.
@@ -53,7 +55,7 @@ typedef struct {
 Mixture mdp_add_mixture(Mdp *mdp, const Mdp *source, uint32_t state, const double *weight,
                         uint32_t *slot);
 
-// States and pairs keep their numbers.
+// States and pairs keep their numbers. The model must outlive it.
 Mdp mdp_of_model(const Model *model);
 
 // The pairs that `keep` marks. A state that `quit` marks gains a last pair, which ends at once and
@@ -71,6 +73,10 @@ static inline uint32_t mdp_first_relay(const Mdp *mdp) {
 static inline double mdp_discount(const Mdp *mdp, uint32_t state, double gamma) {
     return state < mdp_first_relay(mdp) ? gamma : 1;
 }
+
+// Q - V for each pair, less `margin` times the expected size of the change in V. The caller frees
+// it.
+double *mdp_advantages(const Mdp *mdp, double gamma, const double *value, double margin);
 
 // Whether the pair does nothing but return to `state`.
 bool mdp_stays_put(const Mdp *mdp, uint32_t state, uint32_t pair);

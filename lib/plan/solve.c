@@ -121,21 +121,11 @@ static Plan solve_discounted(const Mdp *mdp, double gamma) {
 }
 
 // When values are large and γ is near 1, their own rounding spoils that bound. What they still lack
-// is the value of the same problem with the rewards Q - V, which are small. Written as
-// r + γ Σ P(s')(V(s') - V(s)) - (1 - γ + γ stop) V(s), those have no large terms to cancel.
+// is the value of the same problem with the rewards Q - V, which are small.
 static void refine(const Mdp *mdp, double gamma, Plan *plan) {
-    Mdp rest = *mdp;
-    rest.reward = NEW(double, mdp->pair_count);
     const double *value = plan->value;
-    for (uint32_t s = 0; s < mdp->state_count; s++) {
-        long double discount = mdp_discount(mdp, s, gamma);
-        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++) {
-            long double rise = 0, leak = (1 - discount) + discount * mdp->stop[p];
-            for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1]; m++)
-                rise += mdp->probability[m] * ((long double)value[mdp->next[m]] - value[s]);
-            rest.reward[p] = (double)(mdp->reward[p] + discount * rise - leak * value[s]);
-        }
-    }
+    Mdp rest = *mdp;
+    rest.reward = mdp_advantages(mdp, gamma, value, 0);
     Plan lacking = solve_discounted(&rest, gamma);
     for (uint32_t s = 0; s < mdp->state_count; s++)
         plan->value[s] += lacking.value[s];

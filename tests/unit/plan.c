@@ -135,7 +135,32 @@ static void large_problem_matches_sweeps(uint32_t reach, double gamma, double st
     mdp_free(&mdp);
 }
 
+// Each state can settle for 1, run ahead at great risk, or walk against a drift to an end that pays
+// 2. Walking is best everywhere, but far from the end it gains under 1e-50 in a step.
+static void a_gain_below_rounding_is_found(void) {
+    enum { COUNT = 60 };
+    Mdp mdp = mdp_new(COUNT, 3 * COUNT, 3 * COUNT);
+    for (uint32_t s = 0; s < COUNT; s++) {
+        bool last = s + 1 == COUNT;
+        mdp_end_pair(&mdp, 1, 1);
+        mdp_add_move(&mdp, s ? s - 1 : 0, 0.875);
+        if (!last)
+            mdp_add_move(&mdp, s + 1, 0.125);
+        mdp_end_pair(&mdp, last ? 0.25 : 0, last ? 0.125 : 0);
+        mdp_add_move(&mdp, last ? s : s + 1, 0.25);
+        mdp_end_pair(&mdp, 0, 0.75);
+        mdp_end_state(&mdp);
+    }
+    Plan plan = plan_solve(&mdp, 1);
+    CHECK(plan.error < 1e-9);
+    for (uint32_t s = 0; s < COUNT; s++)
+        CHECK(fabs(plan.value[s] - 2) <= plan.error && plan.pair[s] == 3 * s + 1);
+    plan_free(&plan);
+    mdp_free(&mdp);
+}
+
 int main(void) {
+    a_gain_below_rounding_is_found();
     small_problems_match_every_policy();
     large_problem_matches_sweeps(16000, 0.9, 0);
     large_problem_matches_sweeps(16000, 1, 0.1);

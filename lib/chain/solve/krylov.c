@@ -7,13 +7,11 @@
 #include "base/memory.h"
 #include "base/precise.h"
 #include "base/progress.h"
-#include "chain/dense.h"
+#include "chain/solve/bicgstab.h"
 #include "chain/solve/clusters.h"
 #include "chain/solve/iteration.h"
 
-#include <string.h>
-
-enum { MOST_ROUNDS = 16, PATIENCE = 100 };
+enum { MOST_ROUNDS = 16 };
 
 // The most that one round tries to cut its residual by.
 #define GAIN_PER_ROUND 1e-8
@@ -54,48 +52,23 @@ static void sweep_twice(System *system, const double *source, double *x) {
     system->sweeps += 2;
 }
 
-// y = (I - G) x, the preconditioned matrix.
-static void apply(System *system, const double *x, double *y) {
-    memcpy(y, x, system->rows.count * sizeof *y);
-    sweep_twice(system, NULL, y);
-    for (uint32_t node = 0; node < system->rows.count; node++)
-        y[node] = x[node] - y[node];
+static void apply(void *context, double *x) {
+    System *system = context;
+    sweep_twice(system, NULL, x);
+    progress_report((Progress){"iterating", "sweeps", system->sweeps, 0, 0});
 }
 
-// Adds to x roughly the solution of A y = `source`, by van der Vorst's method and in his letters.
-// Returns false if that stalls or runs out of sweeps.
+// Adds to x roughly the solution of A y = `source`. Returns false if that stalls or runs out of
+// sweeps.
 static bool correct(System *system, const double *source, double gain, Precise *x) {
-    size_t n = system->rows.count;
-    double *y = NEW(double, 6 * n), *r = y + n, *shadow = r + n, *p = shadow + n, *v = p + n;
-    double *t = v + n;
-    sweep_twice(system, source, r);
-    memcpy(shadow, r, n * sizeof *r);
-    memcpy(p, r, n * sizeof *r);
-    double rho = dense_dot(r, r, n), first = rho, size = rho, best = rho;
-    for (size_t i = 0, improved = 0; size > gain * gain * first && i < PATIENCE + 3 * improved &&
-                                     system->sweeps < system->most_sweeps;
-         i++) {
-        apply(system, p, v);
-        double alpha = rho / dense_dot(shadow, v, n);
-        dense_add_weighted(r, -alpha, v, n);
-        dense_add_weighted(y, alpha, p, n);
-        apply(system, r, t);
-        double length = dense_dot(t, t, n), omega = length > 0 ? dense_dot(t, r, n) / length : 0;
-        dense_add_weighted(y, omega, r, n);
-        dense_add_weighted(r, -omega, t, n);
-        double next_rho = dense_dot(shadow, r, n), beta = next_rho / rho * alpha / omega;
-        for (size_t node = 0; node < n; node++)
-            p[node] = r[node] + beta * (p[node] - omega * v[node]);
-        rho = next_rho;
-        size = dense_dot(r, r, n);
-        if (size < best)
-            best = size, improved = i;
-        progress_report((Progress){"iterating", "sweeps", system->sweeps, 0, sqrt(size / first)});
-    }
-    for (size_t node = 0; node < n; node++)
+    double *y = NEW(double, system->rows.count);
+    sweep_twice(system, source, y);
+    double left = bicgstab((Operator){system->rows.count, apply, system}, y, gain,
+                           (system->most_sweeps - system->sweeps) / 2);
+    for (uint32_t node = 0; node < system->rows.count; node++)
         x[node] = precise_add(x[node], precise_of(y[node]));
     free(y);
-    return size <= fmax(gain * gain, 1e-4) * first;
+    return left <= fmax(gain, 0.01);
 }
 
 static Solution solution_new(const System *system) {
