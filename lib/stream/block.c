@@ -131,8 +131,8 @@ static inline void end_record(Parser *parser, size_t count) {
     begin_record(parser);
 }
 
-// Called for every CR and LF outside quotes. A row is decoded here, since the processor can then
-// work on its numbers while libcsv starts on the next.
+// Called for every CR and LF outside quotes. If libcsv dropped padding, the fields that were
+// pointed at fall short of it.
 static void end_line(int ending, void *context) {
     Parser *parser = context;
     if (RARELY(parser->padded))
@@ -230,7 +230,8 @@ static void prepare(RowBlock *block, const Scan *scan) {
     }
     block->records.length = 0;
     map_clear(&block->seen);
-    block->batch = (Batch){.repeats = block->repeats,
+    block->batch = (Batch){.record_size = scan->record_size,
+                           .repeats = block->repeats,
                            .order = block->order,
                            .file = block->layout->name,
                            .file_index = block->layout->index,

@@ -52,7 +52,7 @@ typedef struct {
 // stand in order of first appearance.
 typedef struct {
     void *records;
-    size_t record_count;
+    size_t record_count, record_size;
     const uint32_t *repeats; // how many rows each record stands for
     const uint32_t *order;
     size_t row_count;
@@ -84,6 +84,15 @@ void reader_scan(Reader *reader, const Scan *scan);
 
 // The same for small tables, more simply: `visit` gets every row in order, one at a time.
 void reader_each(Reader *reader, void (*visit)(void *context, const Row *row), void *context);
+
+static inline void *batch_record(const Batch *batch, size_t record) {
+    return (char *)batch->records + record * batch->record_size;
+}
+
+// The record of a row.
+static inline void *batch_row(const Batch *batch, size_t row) {
+    return batch_record(batch, batch->order[row]);
+}
 
 static inline Place batch_place(const Batch *batch, size_t row) {
     return (Place){batch->file, batch->first_line + batch->line_offset[row]};

@@ -21,7 +21,7 @@ static void keep_row(void *context, const Row *row, void *record) {
 static void visit_rows(void *context, const Batch *batch) {
     const Visit *visit = context;
     for (size_t i = 0; i < batch->row_count; i++) {
-        KeptRow *kept = (void *)((char *)batch->records + batch->order[i] * visit->record_size);
+        KeptRow *kept = batch_row(batch, i);
         kept->row.fields = kept->fields;
         kept->row.place = batch_place(batch, i);
         visit->visit(visit->context, &kept->row);

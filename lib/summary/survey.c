@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Survey survey;
-    size_t record_size, capacity;
+    size_t capacity;
     size_t unsettled; // records added since the cells were settled
     bool fractional;  // some weight is
     Kind *settled;    // of each measure whose kind the preview left undecided
@@ -34,10 +34,6 @@ typedef struct {
 
 static LabelKey *record_keys(const Roles *roles, const Record *record) {
     return (LabelKey *)(record->values + roles->measure_count);
-}
-
-static Record *record_at(const Pass *pass, const Batch *batch, size_t i) {
-    return (Record *)((char *)batch->records + i * pass->record_size);
 }
 
 static double decode_other(const Row *row, const Measure *measure) {
@@ -82,7 +78,7 @@ static void decode(void *context, const Row *row, void *decoded) {
 // The first value settles the kind of a column that began with missing ones.
 static void settle_kind(const Pass *pass, const Batch *batch, size_t measure, Kind *kind) {
     for (size_t row = 0; row < batch->row_count; row++) {
-        double value = record_at(pass, batch, batch->order[row])->values[measure];
+        double value = ((const Record *)batch_row(batch, row))->values[measure];
         if (isnan(value) && !signbit(value))
             continue;
         Kind found = isnan(value) ? KIND_TEXT : KIND_NUMBERS;
@@ -118,7 +114,7 @@ static void make_cells(Pass *pass) {
 static void find_groups(Pass *pass, const Batch *batch) {
     RESERVE(pass->group, pass->group_capacity, batch->record_count);
     groups_add(&pass->survey.groups, record_keys(&pass->survey.roles, batch->records),
-               pass->record_size, batch->record_count, pass->group);
+               batch->record_size, batch->record_count, pass->group);
     make_cells(pass);
 }
 
@@ -162,7 +158,7 @@ INLINED void add_records(Pass *pass, const Batch *batch, bool is_plain) {
             __builtin_prefetch(coming);
             __builtin_prefetch(&coming->censored);
         }
-        const Record *record = record_at(pass, batch, i);
+        const Record *record = batch_record(batch, i);
         double each = is_plain ? 1 : record->weight, rows = batch->repeats[i];
         if (!is_plain)
             pass->fractional |= each != floor(each);
@@ -262,13 +258,12 @@ Survey survey_files(const char *const *paths, size_t count, const RoleOptions *o
                             .cells = NEW(Cell, 0),
                             .weighted = roles.weight != NO_COLUMN ? NEW(WeightedCell, 0) : NULL,
                             .values = keep_values ? NEW(CellValues, 0) : NULL},
-                 .record_size = sizeof(Record) + roles.measure_count * sizeof(double) +
-                                roles.by.count * sizeof(LabelKey),
                  .settled = NEW(Kind, roles.measure_count)};
     make_cells(&pass);
-    reader_scan(
-        reader,
-        &(Scan){.context = &pass, .record_size = pass.record_size, .decode = decode, .take = take});
+    size_t size =
+        sizeof(Record) + roles.measure_count * sizeof(double) + roles.by.count * sizeof(LabelKey);
+    reader_scan(reader,
+                &(Scan){.context = &pass, .record_size = size, .decode = decode, .take = take});
     settle_cells(&pass);
     list_numeric(&pass.survey, pass.settled);
     pass.survey.weighting = find_weighting(&pass.survey, pass.fractional);

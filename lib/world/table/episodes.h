@@ -38,8 +38,9 @@ typedef struct {
     size_t part, file_index, next_join;
 } Episodes;
 
-// Starts to fetch from memory what two coming rows will need. It pays while this is true.
+// Starts to fetch from memory what two coming rows will need, which pays if episodes are many.
 void episodes_expect(const Episodes *episodes, const Step *later, const Step *sooner);
+
 static inline bool episodes_are_many(const Episodes *episodes) {
     return episodes->listed.count > SMALL_MAP;
 }

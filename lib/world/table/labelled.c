@@ -23,11 +23,11 @@ typedef struct {
 } Joined;
 
 // At most: every byte may be escaped, and every part brings a '+'.
-static size_t joined_bytes(const Labelling *labelling, const Batch *batch) {
-    size_t parts = (labelling->record_size - sizeof(LabelledRow)) / sizeof(Text), bytes = 0;
+static size_t joined_bytes(const Batch *batch) {
+    size_t parts = (batch->record_size - sizeof(LabelledRow)) / sizeof(Text), bytes = 0;
     for (size_t record = 0; record < batch->record_count; record++)
         for (size_t i = 0; i < parts; i++)
-            bytes += 2 * labelled_record(labelling, batch, record)->parts[i].length + 1;
+            bytes += 2 * ((const LabelledRow *)batch_record(batch, record))->parts[i].length + 1;
     return bytes;
 }
 
@@ -36,9 +36,9 @@ static void join_parts(void *context, const Batch *batch) {
     const ColumnSet *sets = labelling->schema->sets;
     Joined *joined = batch->scratch;
     joined->all.length = 0;
-    buffer_room(&joined->all, joined_bytes(labelling, batch)); // so that none moves
+    buffer_room(&joined->all, joined_bytes(batch)); // so that none moves
     for (size_t record = 0; record < batch->record_count; record++) {
-        LabelledRow *row = labelled_record(labelling, batch, record);
+        LabelledRow *row = batch_record(batch, record);
         const Text *parts = row->parts;
         for (Role role = 0; role <= ROLE_NEXT_STATE; role++) {
             if (sets[role].count < 2)
@@ -61,7 +61,7 @@ void labelled_number(Labelling *labelling, const Batch *batch) {
     Labels *states = &labelling->builder->states, *actions = &labelling->builder->actions;
     bool has_next = schema_has(labelling->schema, ROLE_NEXT_STATE),
          has_action = schema_has(labelling->schema, ROLE_ACTION);
-    size_t size = labelling->record_size;
+    size_t size = batch->record_size;
     LabelledRow *row = batch->records;
     for (size_t left = batch->record_count; left; left--, row = (void *)((char *)row + size)) {
         Step *step = &row->step;
@@ -83,9 +83,9 @@ void labelled_scan(Labelling *labelling, void (*take)(void *, const Batch *)) {
     size_t parts = 0;
     for (Role role = 0; role <= ROLE_NEXT_STATE; role++)
         parts += sets[role].count > 1 ? sets[role].count : 0;
-    labelling->record_size = sizeof(LabelledRow) + parts * sizeof(Text);
+    size_t size = sizeof(LabelledRow) + parts * sizeof(Text);
     reader_scan(labelling->schema->reader, &(Scan){.context = labelling,
-                                                   .record_size = labelling->record_size,
+                                                   .record_size = size,
                                                    .decode = decode_labelled,
                                                    .digest = parts ? join_parts : NULL,
                                                    .take = take,

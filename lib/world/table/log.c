@@ -46,7 +46,7 @@ static inline void count_transition(Log *log, const Step *step, double weight, u
 
 static void count_records(Log *log, const Batch *batch) {
     for (size_t record = 0; record < batch->record_count; record++) {
-        const Step *step = &labelled_record(&log->labelling, batch, record)->step;
+        const Step *step = batch_record(batch, record);
         if (step->weight > 0 && !step_has_gap(step))
             count_transition(log, step, step->weight * batch->repeats[record], 0);
     }
@@ -71,10 +71,6 @@ static void note_break(void *context, uint64_t state) {
     ((Log *)context)->seen[state] |= BROKEN_AFTER;
 }
 
-static const Step *step_at(const Log *log, const Batch *batch, size_t row) {
-    return &labelled_row(&log->labelling, batch, row)->step;
-}
-
 static void take_log_rows(void *context, const Batch *batch) {
     Log *log = context;
     labelled_number(&log->labelling, batch);
@@ -84,10 +80,10 @@ static void take_log_rows(void *context, const Batch *batch) {
     bool derives = !schema_has(log->labelling.schema, ROLE_NEXT_STATE);
     bool looks_ahead = episodes_are_many(&log->episodes);
     for (size_t row = 0; row < batch->row_count; row++) {
-        const Step *step = step_at(log, batch, row);
+        const Step *step = batch_row(batch, row);
         if (looks_ahead && row + 2 * LOOK_AHEAD < batch->row_count)
-            episodes_expect(&log->episodes, step_at(log, batch, row + 2 * LOOK_AHEAD),
-                            step_at(log, batch, row + LOOK_AHEAD));
+            episodes_expect(&log->episodes, batch_row(batch, row + 2 * LOOK_AHEAD),
+                            batch_row(batch, row + LOOK_AHEAD));
         if (derives) {
             episodes_derive(&log->episodes, step, batch, row);
             continue;

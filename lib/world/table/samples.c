@@ -110,8 +110,7 @@ static void take_samples(void *context, const Batch *batch) {
     if (MAX(collector->samples->count, collector->kept_count) + batch->row_count > INT32_MAX)
         fail("%s: it has more than the limit of %d rows of vectors", batch->file, INT32_MAX);
     for (size_t row = 0; row < batch->row_count; row++) {
-        VectorRow *decoded =
-            (void *)((char *)batch->records + batch->order[row] * collector->record_size);
+        VectorRow *decoded = batch_row(batch, row);
         Step *step = &decoded->step;
         if (label_parts && !step->lacks_action && !step->lacks_state)
             step->action = labels_add(

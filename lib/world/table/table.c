@@ -8,7 +8,7 @@ static void take_model_rows(void *context, const Batch *batch) {
     Builder *builder = labelling->builder;
     labelled_number(labelling, batch);
     for (size_t row = 0; row < batch->row_count; row++) {
-        const Step *step = &labelled_row(labelling, batch, row)->step;
+        const Step *step = batch_row(batch, row);
         if (step_has_gap(step))
             fail_at(batch_place(batch, row), "a state is missing, and a model cannot have gaps");
         uint32_t next = step->lacks_next ? labels_add(&builder->states, text_of("")) : step->next;

@@ -11,7 +11,7 @@ World table_read(Reader *reader, const WorldOptions *options);
 Model *log_read(const Schema *schema, const WorldOptions *options);
 Samples *samples_read(const Schema *schema, const WorldOptions *options);
 
-// A row whose states and action are labels.
+// A row whose states and action are labels. Its step comes first, so a record may be read as one.
 typedef struct {
     Step step;
     LabelKey keys[ROLE_NEXT_STATE + 1];
@@ -23,19 +23,8 @@ typedef struct {
     const Schema *schema;
     MissingRule missing;
     Builder *builder;
-    size_t record_size;
 } Labelling;
 
 // Runs `take` on batches of LabelledRow. It calls labelled_number to number their labels.
 void labelled_scan(Labelling *labelling, void (*take)(void *context, const Batch *batch));
 void labelled_number(Labelling *labelling, const Batch *batch);
-
-static inline LabelledRow *labelled_record(const Labelling *labelling, const Batch *batch,
-                                           size_t record) {
-    return (LabelledRow *)((char *)batch->records + record * labelling->record_size);
-}
-
-static inline LabelledRow *labelled_row(const Labelling *labelling, const Batch *batch,
-                                        size_t row) {
-    return labelled_record(labelling, batch, batch->order[row]);
-}
