@@ -182,6 +182,17 @@ errands() {
     done
 }
 
+# 8 trials of 70,000 steps are more than a wave can hold, so it is dropped and they run singly.
+@test "a large world's log is the same whether its trials ran side by side or not" {
+    for limits in "--steps 50 --trials 900" "--episodes 3 --episode-steps 9 --trials 900" \
+        "--episodes 70 --episode-steps 1000 --trials 8"; do
+        read -ra job <<<"grid:size=60 $limits"
+        explore "${job[@]}" --threads 1 >log.csv
+        diff <(cut -d, -f1 log.csv | uniq) <(echo trial && seq "${job[-1]}")
+        diff <(grep '^7,' log.csv) <(explore "${job[@]:0:${#job[@]}-1}" 7-7 | tail -n +2)
+    done
+}
+
 @test "a simulator with labelled states has trials, covers, counts and policies like a table" {
     cat >steps.sh <<'END'
 printf '%s\n' 'wander 1' 'states count 3' 'actions labels stay up' starts ready

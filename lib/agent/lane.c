@@ -19,7 +19,6 @@ static void begin_episode(Runner *runner, Lane *lane) {
     }
     lane->episode_began = lane_steps(lane);
     lane->discount = 1;
-    runner->needs_heading = true;
     if (lane->state == NONE)
         return;
     bool first = lane_see(runner->course, lane, runner->chooser);
@@ -89,7 +88,7 @@ static bool has_hope(Runner *runner, Lane *lane) {
     uint32_t rank = goals->rank[lane->state];
     if (!limits_have_goal(limits)) {
         if (rank > 0)
-            runner->meter->trapped++;
+            runner->shortfall.trapped++;
         return rank == 0;
     }
     return (limits->target && target_possible(goals, lane)) ||
@@ -108,7 +107,7 @@ static bool has_patience(Runner *runner, Lane *lane) {
     if (limits_have_goal(&goals->limits))
         progress += (uint64_t)lane->states + lane->pairs;
     if (progress == lane->progress) {
-        runner->meter->impatient++;
+        runner->shortfall.impatient++;
         return false;
     }
     lane->progress = progress;

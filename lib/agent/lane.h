@@ -44,21 +44,32 @@ typedef struct {
     uint32_t *visit_of; // by state
 } Lane;
 
+enum { WAVE_STEPS = 1 << 19 };
+
+// The steps of trials that ran side by side, on their way into a log.
+typedef struct {
+    Harvest held;
+    uint32_t *order;
+    size_t delivered;
+    size_t trials; // in the next wave, at most
+} Wave;
+
 struct Runner {
     const Course *course;
     Meter *meter;
     Harvest *harvest;
     uint64_t next_trial, end_trial;
     uint64_t steps_unmetered, trials_unmetered, beat_steps;
+    Shortfall shortfall;
 
     Chooser chooser;
     TrialKind kind;
     double gamma;
-    bool detailed;      // a step has more to do than move, add its reward and mark what it saw
-    bool staged;        // the world is too large for the cache
-    bool needs_heading; // the next step recorded is the first of its episode or harvest
+    bool detailed; // a step has more to do than move, add its reward and mark what it saw
+    bool staged;   // the world is too large for the cache
     size_t step_room, vector_width; // of a harvest, and of each step in it
     Census *census;
+    Wave wave;
     uint32_t *scope_scratch;
 
     bool may_sprint, all_laid;
@@ -145,5 +156,12 @@ static inline bool sprint_pays(Runner *runner) {
 Lane *sprint(Runner *runner);
 void sprint_recount(const Runner *runner, Lane *lane);
 
-// Steps the lanes until every trial assigned is over, or the harvest is full.
-void runner_loop(Runner *runner);
+Wave wave_new(void);
+void wave_free(Wave *wave);
+
+// As runner_run, for a log made by several lanes.
+bool wave_deliver(Runner *runner, Harvest *harvest);
+
+// Steps the lanes until every trial assigned is over, or the harvest holds `room` steps. Each lane
+// but the first may add one more.
+void runner_loop(Runner *runner, Harvest *harvest, size_t room);

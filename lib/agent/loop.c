@@ -133,7 +133,9 @@ INLINED Step describe(const Runner *runner, const Lane *lane, Move move, Mode mo
     Step step = {.state = move.from,
                  .next = lane->state,
                  .phase = lane->choice.phase,
-                 .reward = move.reward};
+                 .reward = move.reward,
+                 .trial = lane->trial,
+                 .episode = lane->episodes + 1};
     bool stops = lane_out_of_steps(runner, lane);
     if (mode.simulated) {
         const Lanes *simulation = runner->simulation;
@@ -161,11 +163,6 @@ static double *copy_vector(double *out, const Space *space, const double *vector
 
 INLINED void record(Runner *runner, const Lane *lane, Step step, Mode mode) {
     Harvest *harvest = runner->harvest;
-    if (RARELY(runner->needs_heading)) {
-        RESERVE(harvest->headings, harvest->heading_capacity, harvest->heading_count + 1);
-        harvest->headings[harvest->heading_count++] = (Heading){lane->trial, lane->episodes + 1};
-        runner->needs_heading = false;
-    }
     if (mode.simulated) {
         const Lanes *simulation = runner->simulation;
         const Simulator *simulator = simulation->simulator;
@@ -282,11 +279,11 @@ INLINED void fetch_ahead(const Runner *runner, const Tables *tables, Lane *lanes
     }
 }
 
-INLINED void run(Runner *runner, Mode mode) {
+INLINED void run(Runner *runner, size_t room, Mode mode) {
     const Tables tables = tables_of(runner->course);
     Lane *end = runner->lanes + runner->running;
     while (end > runner->lanes) {
-        if (mode.detailed && runner->harvest->step_count == runner->step_room)
+        if (mode.detailed && runner->harvest->step_count >= room)
             return;
         if (!mode.simulated && mode.detailed && runner->staged)
             fetch_ahead(runner, &tables, runner->lanes, end, mode);
@@ -311,26 +308,27 @@ INLINED void run(Runner *runner, Mode mode) {
     }
 }
 
-INLINED void run_chooser(Runner *runner, bool simulated, Chooser chooser) {
+INLINED void run_chooser(Runner *runner, size_t room, bool simulated, Chooser chooser) {
     if (runner->detailed)
-        run(runner, (Mode){simulated, chooser, true});
+        run(runner, room, (Mode){simulated, chooser, true});
     else
-        run(runner, (Mode){simulated, chooser, false});
+        run(runner, room, (Mode){simulated, chooser, false});
 }
 
-void runner_loop(Runner *runner) {
+void runner_loop(Runner *runner, Harvest *harvest, size_t room) {
+    runner->harvest = harvest;
     while (runner->running < runner->width && launch(runner, &runner->lanes[runner->running]))
         runner->live_slots |= 1U << runner->lanes[runner->running++].slot;
     if (runner->chooser == BY_LANES)
-        run_chooser(runner, true, BY_LANES);
+        run_chooser(runner, room, true, BY_LANES);
     else if (runner->simulation) // its own steps cost far more than these tests
-        run(runner, (Mode){true, runner->chooser, true});
+        run(runner, room, (Mode){true, runner->chooser, true});
     else if (runner->chooser == BY_CHANCE)
-        run_chooser(runner, false, BY_CHANCE);
+        run_chooser(runner, room, false, BY_CHANCE);
     else if (runner->chooser == BY_SMALL_DECK)
-        run_chooser(runner, false, BY_SMALL_DECK);
+        run_chooser(runner, room, false, BY_SMALL_DECK);
     else if (runner->chooser == BY_DECK)
-        run_chooser(runner, false, BY_DECK);
+        run_chooser(runner, room, false, BY_DECK);
     else
-        run_chooser(runner, false, BY_AGENT);
+        run_chooser(runner, room, false, BY_AGENT);
 }

@@ -148,10 +148,10 @@ static char *copy_vector(char *out, const double *vector, size_t width) {
     return out;
 }
 
-static size_t format_heading(Heading heading, char *out) {
-    size_t length = format_integer((int64_t)heading.trial, out);
+static size_t format_heading(const Step *step, char *out) {
+    size_t length = format_integer((int64_t)step->trial, out);
     out[length++] = ',';
-    length += format_integer((int64_t)heading.episode, out + length);
+    length += format_integer((int64_t)step->episode, out + length);
     out[length++] = ',';
     return length;
 }
@@ -196,13 +196,12 @@ static void put_transitions(const Printer *printer, const char *const *phases,
     size_t numbers = 2 * printer->state_width + printer->action_width + 2;
     size_t room = HEADING_ROOM + 2 * printer->states.longest + printer->actions.longest +
                   numbers * NUMBER_ROOM + PHASE_ROOM;
-    const Heading *headings = harvest->headings;
     const Step *steps = harvest->steps;
     if (!outcomes.first && !printer->state_width)
         fetch_states(&printer->states, harvest);
     for (size_t i = 0, count = harvest->step_count; i < count;) {
         char heading[HEADING_ROOM] = {0};
-        size_t heading_length = format_heading(*headings++, heading);
+        size_t heading_length = format_heading(&steps[i], heading);
         Echo echo = {0};
         for (bool over = false; !over && i < count; i++) {
             char *out = copy_blocks(buffer_room(rows, room), heading, heading_length);

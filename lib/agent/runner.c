@@ -13,13 +13,19 @@ enum {
 
 size_t runner_width(const Course *course) {
     World world = course->experiment->world;
-    if (course->experiment->kind == EMIT_TRANSITIONS || course->strategy->learn)
+    bool logged = course->experiment->kind == EMIT_TRANSITIONS;
+    if (course->strategy->learn)
         return 1;
     if (world.simulator)
-        return world.simulator->processes ? 1 : MOST_LANES;
+        return logged || world.simulator->processes ? 1 : MOST_LANES;
+    if (logged && terrain_fits_cache(&course->terrain))
+        return 1;
     size_t bytes =
         world.model->state_count * sizeof(StateCell) + world.model->pair_count * sizeof(PairCell);
-    return MAX(1, MIN(FINITE_LANES, LANE_BYTES / parallel_threads() / bytes));
+    size_t lanes = MIN(FINITE_LANES, LANE_BYTES / parallel_threads() / bytes);
+    if (logged)
+        lanes = MIN(lanes, WAVE_STEPS / (course->goals.limits.steps + 1));
+    return MAX(1, lanes);
 }
 
 static void open_lane(Runner *runner, uint32_t slot) {
@@ -81,6 +87,8 @@ Runner *runner_open(const Course *course, Meter *meter, size_t width) {
     size_harvest(runner);
     if (runner->kind == EMIT_COUNTS)
         runner->census = census_open(experiment->world.model);
+    if (runner->kind == EMIT_TRANSITIONS && width > 1)
+        runner->wave = wave_new();
     if (experiment->starts->each)
         runner->scope_scratch = NEW(uint32_t, course->shape.state_count);
     if (simulator)
@@ -92,7 +100,8 @@ Runner *runner_open(const Course *course, Meter *meter, size_t width) {
 
 void runner_close(Runner *runner) {
     const Strategy *strategy = runner->course->strategy;
-    for (Lane *lane = runner->lanes; lane < runner->lanes + runner->width; lane++) {
+    for (Lane *lane = runner->lanes; lane < runner->lanes + MOST_LANES && lane->state_cells;
+         lane++) {
         if (strategy->create)
             (strategy->destroy ? strategy->destroy : free)(runner->agents[lane->slot]);
         free(lane->state_cells);
@@ -107,6 +116,7 @@ void runner_close(Runner *runner) {
         lanes_close(runner->simulation);
     if (runner->census)
         census_close(runner->census);
+    wave_free(&runner->wave);
     free(runner->scope_scratch);
     free(runner);
 }
@@ -135,7 +145,7 @@ void runner_meter(Runner *runner) {
 }
 
 static void empty_harvest(const Runner *runner, Harvest *harvest) {
-    harvest->step_count = harvest->heading_count = harvest->visit_count = 0;
+    harvest->step_count = harvest->visit_count = 0;
     harvest->first_trial = runner->next_trial;
     if (runner->kind == EMIT_TRIALS || runner->kind == EMIT_VISITS) {
         harvest->result_count = runner->end_trial - runner->next_trial;
@@ -148,11 +158,17 @@ static void empty_harvest(const Runner *runner, Harvest *harvest) {
 
 bool runner_run(Runner *runner, Harvest *harvest) {
     empty_harvest(runner, harvest);
-    runner->harvest = harvest;
-    runner->needs_heading = true;
-    runner_loop(runner);
+    bool more = false;
+    if (runner->kind == EMIT_TRANSITIONS && runner->width > 1)
+        more = wave_deliver(runner, harvest);
+    else
+        runner_loop(runner, harvest, runner->step_room);
     runner_meter(runner);
-    return runner->running > 0;
+    return more || runner->running > 0;
+}
+
+Shortfall runner_shortfall(const Runner *runner) {
+    return runner->shortfall;
 }
 
 Census *runner_census(Runner *runner) {
@@ -166,7 +182,6 @@ void *runner_agent(Runner *runner) {
 void harvest_free(Harvest *harvest) {
     free(harvest->steps);
     free(harvest->vectors);
-    free(harvest->headings);
     free(harvest->results);
     free(harvest->visits);
 }

@@ -13,11 +13,8 @@ typedef struct {
     bool done, truncated;
     uint8_t phase;
     double reward;
-} Step;
-
-typedef struct {
     uint64_t trial, episode;
-} Heading;
+} Step;
 
 typedef struct {
     uint32_t state;
@@ -37,9 +34,8 @@ typedef struct {
 // What a run has recorded, as far as the output needs it. Empty when zeroed.
 typedef struct {
     Step *steps;
-    double *vectors;   // for each step: its state, action and next state, where they are vectors
-    Heading *headings; // of the first step, and of each that follows the end of an episode
-    size_t step_count, step_capacity, heading_count, heading_capacity;
+    double *vectors; // for each step: its state, action and next state, where they are vectors
+    size_t step_count;
 
     uint64_t first_trial;
     Result *results;
@@ -52,10 +48,14 @@ void harvest_free(Harvest *harvest);
 // What all of a course's runners have done.
 typedef struct {
     _Atomic uint64_t steps, trials;
-    _Atomic uint64_t impatient; // trials that gave up for want of progress
-    _Atomic uint64_t trapped;   // trials whose episode could not end
-    uint64_t trial_count;       // of the course
+    uint64_t trial_count; // of the course
 } Meter;
+
+// Trials that stopped before they met a limit.
+typedef struct {
+    uint64_t impatient; // gave up for want of progress
+    uint64_t trapped;   // in an episode that could not end
+} Shortfall;
 
 typedef struct Runner Runner;
 
@@ -71,7 +71,8 @@ void runner_assign(Runner *runner, uint64_t first, uint64_t end);
 // Replaces the harvest. Returns true if it stopped with a chunk's worth of steps, and has more.
 bool runner_run(Runner *runner, Harvest *harvest);
 
-// For --emit counts and --emit policy, once every trial has been run.
+// Once every trial has been run. The last two are for --emit counts and --emit policy.
 typedef struct Census Census;
+Shortfall runner_shortfall(const Runner *runner);
 Census *runner_census(Runner *runner);
 void *runner_agent(Runner *runner);

@@ -26,7 +26,7 @@ typedef struct {
 static Met *meet(Search *search, uint32_t state) {
     if (!search->number[state]) {
         size_t actions = model_action_count(search->model, state);
-        RESERVE(search->tried, search->tried_capacity, search->tried_count + actions + 1);
+        RESERVE(search->tried, search->tried_capacity, search->tried_count + actions);
         memset(search->tried + search->tried_count, false, actions);
         RESERVE(search->met, search->met_capacity, search->met_count + 1);
         search->met[search->met_count] = (Met){.state = state, .first_tried = search->tried_count};
@@ -135,7 +135,8 @@ static int compare_ranks(const void *left, const void *right) {
 
 static Scope scope_in_model(const Goals *goals, const uint32_t *starts, size_t count,
                             uint32_t *scratch) {
-    Search search = {.goals = goals, .model = goals->world.model, .number = scratch};
+    Search search = {
+        .goals = goals, .model = goals->world.model, .number = scratch, .tried = NEW(bool, 0)};
     search_from(&search, starts, count);
     Scope scope = {.ending = search.ending};
     for (Met *met = search.met; met < search.met + search.met_count; met++) {

@@ -177,14 +177,25 @@ static void write_totals(Schedule *schedule) {
     print_counts(schedule->printer, runner_census(first), schedule->writer);
 }
 
-static void note_short_trials(const Course *course, const Meter *meter) {
-    if (meter->impatient)
+static void close_runners(Schedule *schedule) {
+    Shortfall all = {0};
+    for (Berth *berth = schedule->berths; berth < schedule->berths + schedule->berth_count;
+         berth++) {
+        if (!berth->runner)
+            continue;
+        all.impatient += runner_shortfall(berth->runner).impatient;
+        all.trapped += runner_shortfall(berth->runner).trapped;
+        runner_close(berth->runner);
+    }
+    const Course *course = schedule->course;
+    uint64_t trials = schedule->meter.trial_count;
+    if (all.impatient)
         note("%s: %" PRIu64 " of %" PRIu64 " trials gave up after %" PRIu64
              " steps without progress; --steps sets another limit",
-             course->name, meter->impatient, meter->trial_count, course->goals.patience);
-    if (meter->trapped)
+             course->name, all.impatient, trials, course->goals.patience);
+    if (all.trapped)
         note("%s: %" PRIu64 " of %" PRIu64 " trials stopped in an episode that could never end",
-             course->name, meter->trapped, meter->trial_count);
+             course->name, all.trapped, trials);
 }
 
 static uint64_t trials_per_round(const Experiment *experiment) {
@@ -205,17 +216,15 @@ static void run_course(const Course *course, const Printer *printer, Writer *wri
     size_batches(&schedule);
     Stages stages = {&schedule, sizeof(Job), fetch_batch, work_batch, finish_batch, release_job};
     if (suits_relay(&schedule)) {
+        schedule.width = 1;
         take_berth(&schedule, schedule.next_trial, schedule.end_trial);
         stages = (Stages){&schedule,    sizeof(Job),  fetch_stretch,
                           work_stretch, write_chunks, release_job};
     }
     parallel_stages(&stages);
     write_totals(&schedule);
-    for (size_t i = 0; i < schedule.berth_count; i++)
-        if (schedule.berths[i].runner)
-            runner_close(schedule.berths[i].runner);
+    close_runners(&schedule);
     free(schedule.berths);
-    note_short_trials(course, &schedule.meter);
 }
 
 static void check_experiment(const Experiment *experiment, size_t course_count) {

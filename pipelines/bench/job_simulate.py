@@ -143,35 +143,40 @@ def simulate(bench: Bench) -> None:
         bench.row(f"simulate Grid World, {strategy.upper()}", ours, "numba", theirs, target, rate)
 
 
-def write(bench: Bench) -> None:
-    ours = bench.ours("explore gridworld --trials 200 --steps 100000 -o ours.csv.gz")
+def write(bench: Bench, job: str, options: str, target: float | None) -> None:
+    ours = bench.ours(f"explore {options} -o ours.csv.gz")
     log = pl.read_csv(bench.folder / "ours.csv.gz")
     path = bench.folder / "theirs.csv.gz"
     theirs = bench.peer(lambda: log.write_csv(path, compression="gzip", compression_level=1))
     bench.shell("cmp <(gzip -dc ours.csv.gz) <(gzip -dc theirs.csv.gz)")
     share = (bench.folder / "ours.csv.gz").stat().st_size / path.stat().st_size
-    remark = f"in {share:.0%} of the bytes"
-    bench.row(
-        "simulate and write 20M rows of .csv.gz", ours, "polars, writing only", theirs, 2.5, remark
-    )
+    bench.row(job, ours, "polars, writing only", theirs, target, f"in {share:.0%} of the bytes")
+
+
+def make_random_world(bench: Bench, name: str, states: int, actions: int, outcomes: int) -> None:
+    pl.DataFrame(
+        {
+            "state": np.repeat(np.arange(states), outcomes * actions),
+            "action": np.tile(np.repeat(np.arange(actions), outcomes), states),
+            "next_state": np.random.default_rng(1).integers(
+                states, size=states * actions * outcomes
+            ),
+            "probability": 1 / outcomes,
+        }
+    ).write_csv(bench.folder / name)
 
 
 def extremes(bench: Bench) -> None:
     """Shapes of job that have no peer, where a cost could grow faster than the work."""
-    random = np.random.default_rng(1)
-    states, actions = 100, 1000
-    pl.DataFrame(
-        {
-            "state": np.repeat(np.arange(states), 2 * actions),
-            "action": np.tile(np.repeat(np.arange(actions), 2), states),
-            "next_state": random.integers(states, size=2 * states * actions),
-            "probability": 0.5,
-        }
-    ).write_csv(bench.folder / "wide.csv")
+    make_random_world(bench, "wide.csv", states=100, actions=1000, outcomes=2)
     for job, options in [
         ("5M trials of 10 steps", "gridworld --trials 5e6 --steps 10"),
         ("1M trials of 50 steps, 1M states", "grid:size=1000 --trials 1e6 --steps 50"),
         ("1M trials of 50 steps, 1,000 actions", "wide.csv --trials 1e6 --steps 50"),
+        (
+            "a cover of 3 steps around each of 1M states",
+            "grid:size=1000 --each-start --cover --episode-steps 3",
+        ),
     ]:
         bench.row(job, bench.ours(f"explore {options} --emit trials >/dev/null", repeats=3))
 
@@ -179,5 +184,9 @@ def extremes(bench: Bench) -> None:
 def run(bench: Bench) -> None:
     numba.set_num_threads(bench.threads)
     simulate(bench)
-    write(bench)
+    write(
+        bench, "simulate and write 20M rows of .csv.gz", "gridworld --trials 200 --steps 1e5", 2.5
+    )
+    make_random_world(bench, "large.csv", states=100_000, actions=4, outcomes=4)
+    write(bench, "the same, 10M rows of a random 100k-state model", "large.csv --trials 1000", None)
     extremes(bench)
