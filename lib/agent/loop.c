@@ -261,6 +261,8 @@ INLINED void fetch_ahead(const Runner *runner, const Tables *tables, Lane *lanes
         __builtin_prefetch(&lane->state_cells[next]);
         if (stamps_pairs(lane, mode))
             __builtin_prefetch(&lane->pair_cells[lane->edge->pair]);
+        if (runner->kind == EMIT_TRANSITIONS)
+            __builtin_prefetch(&runner->course->shape.pair_action[lane->edge->pair]);
         __builtin_prefetch((const void *)&runner->course->terrain.laid[next]);
         __builtin_prefetch(mode.chooser == BY_CHANCE ? (const void *)&tables->spans[next]
                                                      : &tables->first_pair[next]);

@@ -6,6 +6,9 @@ enum { BLOCK = 16, HEADING_ROOM = 2 * NUMBER_ROOM, PHASE_ROOM = 32 };
 // Rows made in advance pay while they stay in the cache.
 enum { READY_BYTES = 2 << 20 };
 
+// In a larger world, labels are asked for this many rows before they are needed.
+enum { AHEAD = 8 };
+
 static Fields fields_new(size_t count) {
     return (Fields){.text = {NEW(char, BLOCK), 0, BLOCK}, .first = NEW(size_t, count + 1)};
 }
@@ -168,6 +171,10 @@ static char *copy_move(char *out, const Printer *printer, const Harvest *harvest
     size_t state_width = printer->state_width, action_width = printer->action_width;
     const double *state = harvest->vectors + index * (2 * state_width + action_width);
     const double *action = state + state_width, *next = action + action_width;
+    if (!state_width && index + 2 * AHEAD < harvest->step_count) {
+        __builtin_prefetch(&printer->states.first[step[2 * AHEAD].next]);
+        __builtin_prefetch(printer->states.text.bytes + printer->states.first[step[AHEAD].next]);
+    }
     if (!state_width)
         out = copy_field(out, &printer->states, step->state);
     else if (echo->length)
@@ -183,13 +190,6 @@ static char *copy_move(char *out, const Printer *printer, const Harvest *harvest
     return copy_number(out, step->reward);
 }
 
-// In a large world each row would wait for its labels. Here the waits overlap.
-static void fetch_states(const Fields *states, const Harvest *harvest) {
-    for (size_t i = 0; i < harvest->step_count; i++)
-        __builtin_prefetch(states->text.bytes + states->first[harvest->steps[i].next]);
-    __asm__ volatile(""); // or gcc sees a function without effect
-}
-
 static void put_transitions(const Printer *printer, const char *const *phases,
                             const Harvest *harvest, Buffer *rows) {
     const Fields outcomes = printer->outcomes;
@@ -197,8 +197,6 @@ static void put_transitions(const Printer *printer, const char *const *phases,
     size_t room = HEADING_ROOM + 2 * printer->states.longest + printer->actions.longest +
                   numbers * NUMBER_ROOM + PHASE_ROOM;
     const Step *steps = harvest->steps;
-    if (!outcomes.first && !printer->state_width)
-        fetch_states(&printer->states, harvest);
     for (size_t i = 0, count = harvest->step_count; i < count;) {
         char heading[HEADING_ROOM] = {0};
         size_t heading_length = format_heading(&steps[i], heading);
