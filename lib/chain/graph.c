@@ -5,9 +5,7 @@
 
 enum { LOOK_AHEAD = 16 };
 
-// Turns counts, held at first[key + 2], into cursors at first[key + 1]. Once every item has been
-// placed at its cursor, first[key] is where that key's run begins.
-static void counts_to_cursors(uint32_t *first, uint32_t keys) {
+void counts_to_cursors(uint32_t *first, uint32_t keys) {
     for (size_t key = 2; key <= keys; key++)
         first[key] += first[key - 1];
 }

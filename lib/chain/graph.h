@@ -37,3 +37,7 @@ static inline Graph reversed_graph(Reversed reversed, uint32_t count) {
 
 // The fewest edges from a marked node to each node, or NONE. The caller frees them.
 uint32_t *graph_distances(Graph graph, const bool *marked);
+
+// For sorting items by key. Turns counts, held at first[key + 2], into cursors at first[key + 1].
+// Once every item has been placed at its cursor, first[key] is where that key's run begins.
+void counts_to_cursors(uint32_t *first, uint32_t keys);

@@ -10,10 +10,8 @@ Reach reach_new(const Mdp *mdp, const bool *among) {
         if (marked(among, p))
             for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1]; m++)
                 first[mdp->next[m] + 2]++;
-    for (uint32_t s = 0; s < mdp->state_count; s++)
-        first[s + 2] += first[s + 1];
-    Reach reach = {mdp, first, NEW(uint32_t, first[mdp->state_count + 1]),
-                   NEW(uint32_t, mdp->pair_count)};
+    counts_to_cursors(first, mdp->state_count);
+    Reach reach = {mdp, first, NEW(uint32_t, mdp_move_count(mdp)), NEW(uint32_t, mdp->pair_count)};
     for (uint32_t s = 0; s < mdp->state_count; s++)
         for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++) {
             reach.owner[p] = s;

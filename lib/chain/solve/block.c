@@ -47,7 +47,8 @@ static const Chain *own_chain(Block *block) {
     Chain own = chain_new(block->count, edges);
     for (uint32_t i = 0, size = 0; i < block->count; i++) {
         uint32_t node = block->members[i];
-        own.exit[i] = chain->exit[node];
+        if (chain->exit[node] > 0) // pages that stay zero cost nothing
+            own.exit[i] = chain->exit[node];
         for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++) {
             uint32_t next = chain->next[edge];
             if (block->site.components->of[next] != block->site.component) {
@@ -137,8 +138,10 @@ static void *factor(Block *block, const Elimination *elimination, size_t entry_s
              "iteration to prove a bound, and elimination would take %.2g GB and %.1g operations; "
              "explore can estimate the answer",
              block->count, plan->entries * (double)entry_size / 1e9, 2 * plan->work);
-    void *factors = elimination->factor(own_chain(block), plan);
+    PlacedEdges edges = place_edges(own_chain(block), plan);
     drop_own_chain(block);
+    void *factors = elimination->factor(&edges, plan);
+    placed_edges_free(&edges);
     return factors;
 }
 

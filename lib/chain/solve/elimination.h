@@ -1,12 +1,11 @@
 // Elimination without subtraction (Grassmann, Taksar and Heyman), in dense fronts.
 #pragma once
 
-#include "chain/chain.h"
 #include "chain/solve/fronts.h"
 
 // The one algorithm, for one type of number. The chain must be one component, with some exit.
 typedef struct {
-    void *(*factor)(const Chain *chain, const Fronts *plan); // the caller frees the factors
+    void *(*factor)(const PlacedEdges *edges, const Fronts *plan); // the caller frees the factors
 
     // Solves x = b + P x, or x = b + x P if `transposed`, in place. `x` goes by place in the order.
     void (*solve)(const Fronts *plan, const void *factors, void *x, bool transposed);

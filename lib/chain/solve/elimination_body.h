@@ -122,10 +122,8 @@ typedef struct {
 } Desk;
 
 typedef struct {
-    const Chain *chain;
+    const PlacedEdges *edges;
     const Fronts *plan;
-    Reversed reversed;
-    uint32_t *place;
     Real *factors;
     Real **remainders; // each front's P22 with its exits, until the parent has taken it in
     Desk *desks;
@@ -133,28 +131,16 @@ typedef struct {
     atomic_size_t eliminated;
 } Factoring;
 
-// An edge belongs to the front that eliminates the earlier of its ends.
-static void add_edges(const Factoring *job, const Front *front, const uint32_t *slot,
+static void add_edges(const PlacedEdges *edges, const Front *front, const uint32_t *slot,
                       Real *matrix) {
-    const Chain *chain = job->chain;
-    const Reversed *reversed = &job->reversed;
     size_t stride = front->pivots + front->border_size + 1;
-    for (uint32_t k = 0; k < front->pivots; k++) {
-        uint32_t here = front->first + k, node = job->plan->order[here];
-        matrix[k * stride + stride - 1] = REAL_OF(chain->exit[node]);
-        for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++) {
-            uint32_t there = job->place[chain->next[edge]];
-            if (there <= here)
-                continue;
-            Real *entry = &matrix[k * stride + slot[there]];
-            *entry = PLUS(*entry, REAL_OF(chain->probability[edge]));
-        }
-        for (uint32_t at = reversed->first[node]; at < reversed->first[node + 1]; at++) {
-            uint32_t there = job->place[reversed->source[at]];
-            if (there <= here)
-                continue;
-            Real *entry = &matrix[slot[there] * stride + k];
-            *entry = PLUS(*entry, REAL_OF(reversed->weight[at]));
+    for (size_t k = 0; k < front->pivots; k++) {
+        const uint32_t *first = edges->first + 2 * (front->first + k);
+        matrix[k * stride + stride - 1] = REAL_OF(edges->exit[front->first + k]);
+        for (uint32_t edge = first[0]; edge < first[2]; edge++) {
+            size_t other = slot[edges->other[edge]];
+            Real *entry = &matrix[edge < first[1] ? k * stride + other : other * stride + k];
+            *entry = PLUS(*entry, REAL_OF(edges->probability[edge]));
         }
     }
 }
@@ -196,7 +182,7 @@ static void eliminate_front(Factoring *job, uint32_t index, size_t worker) {
     size_t stride = front->pivots + front->border_size + 1;
     RESERVE(desk->matrix, desk->capacity, stride * stride);
     Real *matrix = memset(desk->matrix, 0, (stride - 1) * stride * sizeof(Real));
-    add_edges(job, front, slot, matrix);
+    add_edges(job->edges, front, slot, matrix);
     for (uint32_t child = front->last_child; child != NONE;
          child = plan->fronts[child].elder_sibling)
         add_child(job, child, slot, matrix, stride);
@@ -260,17 +246,13 @@ static void return_free_memory(double entries_to_come) {
 }
 
 // Threads share the low subtrees, and then the products within each front above them.
-static void *factor(const Chain *chain, const Fronts *plan) {
-    Factoring job = {.chain = chain,
+static void *factor(const PlacedEdges *edges, const Fronts *plan) {
+    Factoring job = {.edges = edges,
                      .plan = plan,
-                     .reversed = graph_reverse(chain_graph(chain), chain->probability),
-                     .place = NEW(uint32_t, chain->count),
                      .factors = NEW(Real, (size_t)plan->entries),
                      .remainders = NEW(Real *, plan->count),
                      .desks = NEW(Desk, parallel_threads()),
                      .subtrees = NEW(Run, plan->count)};
-    for (uint32_t k = 0; k < chain->count; k++)
-        job.place[plan->order[k]] = k;
     size_t subtrees = choose_subtrees(plan, job.subtrees);
     return_free_memory(plan->entries / 100);
     parallel_for(subtrees, eliminate_subtree, &job);
@@ -289,8 +271,6 @@ static void *factor(const Chain *chain, const Fronts *plan) {
         free(job.desks[worker].slot);
         free(job.desks[worker].matrix);
     }
-    reversed_free(&job.reversed);
-    free(job.place);
     free(job.remainders);
     free(job.desks);
     free(job.subtrees);

@@ -221,3 +221,38 @@ void fronts_free(Fronts *fronts) {
     free(fronts->fronts);
     free(fronts->borders);
 }
+
+static inline size_t list_of(uint32_t from, uint32_t to) {
+    return from < to ? 2 * (size_t)from : 2 * (size_t)to + 1;
+}
+
+PlacedEdges place_edges(const Chain *chain, const Fronts *plan) {
+    uint32_t count = chain->count, *place = NEW(uint32_t, count);
+    PlacedEdges edges = {NEW(uint32_t, 2 * (size_t)count + 2), NEW(uint32_t, chain->first[count]),
+                         NEW(double, chain->first[count]), NEW(double, count)};
+    for (uint32_t k = 0; k < count; k++)
+        place[plan->order[k]] = k;
+    for (uint32_t node = 0; node < count; node++)
+        for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++)
+            edges.first[list_of(place[node], place[chain->next[edge]]) + 2]++;
+    counts_to_cursors(edges.first, 2 * count);
+    for (uint32_t node = 0; node < count; node++) {
+        if (chain->exit[node] > 0)
+            edges.exit[place[node]] = chain->exit[node];
+        for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++) {
+            uint32_t from = place[node], to = place[chain->next[edge]];
+            uint32_t at = edges.first[list_of(from, to) + 1]++;
+            edges.other[at] = MAX(from, to);
+            edges.probability[at] = chain->probability[edge];
+        }
+    }
+    free(place);
+    return edges;
+}
+
+void placed_edges_free(PlacedEdges *edges) {
+    free(edges->first);
+    free(edges->other);
+    free(edges->probability);
+    free(edges->exit);
+}
