@@ -42,6 +42,25 @@ def random_graph(states: int) -> Chain:
     return chain_of([np.arange(states) + 1, *jumps], [0.25] * 4)
 
 
+def random_clusters(states: int, clusters: int, link: float) -> Chain:
+    """Random graphs in a row. One state of each has a rare move on to the next."""
+    i, size = np.arange(states + 1), states // clusters
+    base = i // size * size
+    jumps = base + np.random.default_rng(1).integers(size, size=(3, states + 1))
+    onward = np.where(i % size == 0, i + size, i)
+    back = np.where(i % size == 1, np.maximum(i - size, 0), i)
+    moves = [base + (i + 1) % size, *jumps, onward, back]
+    return chain_of(moves, [0.25 - link / 2] * 4 + [link] * 2)
+
+
+def drifting_cube(side: int) -> Chain:
+    i = np.arange(side**3)
+    strides = [1, side, side * side]
+    up = [i + stride * (i // stride % side < side - 1) for stride in strides]
+    down = [i - stride * (i // stride % side > 0) for stride in strides]
+    return chain_of(up + down, [0.17, 0.17, 0.17, 0.16, 0.16, 0.17])
+
+
 def line(states: int, forward: float, back: float) -> Chain:
     i = np.arange(states)
     return chain_of([i + 1, np.maximum(i - 1, 0)], [forward, back])
@@ -123,6 +142,31 @@ def mean(
     agree(name, field_of(ours.result, "mean"), peer.result, relative=1e-6)
     remark = "ours also reads the file and gives the variance"
     bench.row(f"mean hitting time, {name}", ours, solver[0], peer, target, remark)
+    last = chain.shape[0] - 1
+    reading = bench.ours(f"hitting chain.csv --from {last} --target {last} --emit summary")
+    solving = Timed(max(ours.seconds - reading.seconds, 1e-3), None)
+    remark = "ours is a run less one from inside the target"
+    bench.row("the same, the solve alone", solving, solver[0], peer, remark=remark)
+
+
+def each_start(bench: Bench, name: str, chain: Chain, step: int) -> None:
+    ours = hitting(bench, chain, f"--each-start --at {step}")
+    moves = chain[:-1, :-1]
+
+    def products() -> float:
+        going = np.ones(moves.shape[0])
+        for _ in range(step):
+            going = moves @ going
+        return float(going.sum())
+
+    peer = bench.peer(products)
+    agree(
+        name,
+        float(pl.read_csv(ours.result.encode(), infer_schema_length=None)["survival"].sum()),
+        peer.result,
+    )
+    job = f"chance of a hit by step {step:,} from each start, {name}"
+    bench.row(job, ours, "SciPy", peer, remark="ours also reads the file and gives three columns")
 
 
 def storm_mean(program: Path, mode: str, answer: Connection) -> None:
@@ -181,10 +225,17 @@ def storm(bench: Bench, name: str, chain: Chain, commands: str, truth: float | N
 def run(bench: Bench) -> None:
     distribution(bench, "100k-state grid", drifting_grid(316), 10_000)
     distribution(bench, "100k-state random chain", random_graph(100_000), 5_000)
+    distribution(bench, "100k states in 4 random clusters", random_clusters(100_000, 4, 0.1), 5_000)
+    each_start(bench, "100k-state grid", drifting_grid(316), 1_000)
+    far = hitting(bench, random_graph(100_000), "--emit summary --quantiles 0.5,0.999999")
+    bench.row("quantiles 3M steps away, 100k-state random chain", far)
+    stiff_clusters = hitting(bench, random_clusters(100_000, 4, 1e-18), "--emit summary")
+    bench.row("mean hitting time of 1e23 steps, 100k states in 4 random clusters", stiff_clusters)
     umfpack = ("UMFPACK", umfpack_mean)
     mean(bench, "1M-state grid with drift", drifting_grid(1000), umfpack, target=2)
     mean(bench, "1M-state line", line(1_000_000, 0.6, 0.4), umfpack)
     mean(bench, "1M-state random chain", random_graph(1_000_000), ("BiCGSTAB", krylov_mean))
+    mean(bench, "125k-state cube with drift", drifting_cube(50), ("BiCGSTAB", krylov_mean))
 
     stiff = (100, 0.1, 0.9)
     commands = "0.1: (s'=s+1) + 0.9: (s'=max(s-1,0))"

@@ -7,7 +7,7 @@ from pathlib import Path
 import mdpsolver
 import numpy as np
 import polars as pl
-from harness import Bench, Timed, agree
+from harness import Bench, Timed, agree, field_of
 from numpy.typing import NDArray
 from quantecon.markov import DiscreteDP
 from scipy.sparse import csr_matrix
@@ -107,7 +107,8 @@ def solve_grid(bench: Bench, size: int, job: str, peer_count: int) -> None:
     bench.row(job, ours, faster, peers[faster], 4, slower(peers))
 
 
-def write_random_model(path: Path, states: int, successors: int) -> None:
+def write_random_model(path: Path, states: int, successors: int, cluster: int = 0) -> None:
+    """With `cluster`, all but one move in 2,000 stay among that many states."""
     random = np.random.default_rng(1)
     pair = np.repeat(np.arange(states * ACTIONS), successors)
     columns = {
@@ -117,6 +118,11 @@ def write_random_model(path: Path, states: int, successors: int) -> None:
         "reward": random.random(states * ACTIONS).round(4)[pair],
         "probability": random.dirichlet(np.ones(successors), states * ACTIONS).ravel(),
     }
+    if cluster:
+        near = pair // ACTIONS // cluster * cluster + random.integers(cluster, size=len(pair))
+        columns["next_state"] = np.where(
+            random.random(len(pair)) < 5e-4, columns["next_state"], near
+        )
     pl.DataFrame(columns).write_csv(path)
 
 
@@ -139,7 +145,17 @@ def solve_random(bench: Bench) -> None:
     bench.row("the same, the solve alone", solving, faster, peers[faster], 2, remark)
 
 
+def solve_slow_mixers(bench: Bench) -> None:
+    """At this discount QuantEcon's sweeps would take minutes."""
+    for name, successors, cluster in ("in 10 random clusters", 5, 10_000), ("deterministic", 1, 0):
+        write_random_model(bench.folder / "slow.csv", 100_000, successors, cluster)
+        ours = bench.ours("fitq slow.csv --gamma 0.9999 --emit summary", repeats=2)
+        agree(f"{name}: the error", field_of(ours.result, "error"), 0, absolute=ERROR)
+        bench.row(f"solve 100k states, {name}, gamma 0.9999, from its file", ours)
+
+
 def run(bench: Bench) -> None:
     solve_grid(bench, 316, "solve a 100k-state grid", peer_count=2 if bench.full else 1)
     solve_grid(bench, 1000, "solve a 1M-state grid", peer_count=1 if bench.full else 0)
     solve_random(bench)
+    solve_slow_mixers(bench)

@@ -13,6 +13,7 @@
 enum {
     ALWAYS_ELIMINATED = 1000, // nodes
     TRIAL_SWEEPS = 600,
+    SWEEPS_PER_STEP = 15,   // across the component
     MOST_SWEEPS = 20000,    // past this, rounding could outgrow the bound
     PRODUCTS_PER_EDGE = 50, // that elimination does while a few solves each sweep an edge
 };
@@ -76,8 +77,8 @@ static void drop_own_chain(Block *block) {
 }
 
 // A chain has no small separators if every node is a few steps from the first, and by more ways
-// than one, unlike in a tree.
-static bool looks_ruinous(const Chain *chain) {
+// than one, unlike in a tree. Returns the sweeps that are then worth trying before a plan, or 0.
+static double trial_sweeps(const Chain *chain) {
     bool *marked = NEW(bool, chain->count);
     marked[0] = true;
     uint32_t *distance = graph_distances(chain_graph(chain), marked), depth = 0, onward = 0;
@@ -89,7 +90,7 @@ static bool looks_ruinous(const Chain *chain) {
             onward += distance[chain->next[edge]] >= distance[node];
     free(marked);
     free(distance);
-    return onward > 1.1 * chain->count;
+    return onward > 1.1 * chain->count ? TRIAL_SWEEPS + SWEEPS_PER_STEP * depth : 0;
 }
 
 Block *block_new(BlockSite site) {
@@ -97,8 +98,8 @@ Block *block_new(BlockSite site) {
     Block *block = NEW(Block, 1);
     *block = (Block){
         .site = site, .members = site.components->members + first[0], .count = first[1] - first[0]};
-    if (block->count > ALWAYS_ELIMINATED && looks_ruinous(own_chain(block)))
-        block->sweeps = TRIAL_SWEEPS;
+    if (block->count > ALWAYS_ELIMINATED)
+        block->sweeps = trial_sweeps(own_chain(block));
     return block;
 }
 
@@ -125,7 +126,8 @@ static bool make_plan(Block *block) {
     block->plan = fronts_of(chain_graph(own), large ? most_entries(sizeof(double)) : INFINITY);
     double swept = block->plan.count ? block->plan.work / PRODUCTS_PER_EDGE : INFINITY;
     double sweeps = MIN(MIN(swept, MOST_SWEPT) / own->first[own->count], MOST_SWEEPS);
-    block->sweeps = large && (sweeps > 2 * TRIAL_SWEEPS || !block->plan.count) ? sweeps : 0;
+    block->sweeps =
+        large && (sweeps > 2 * MAX(block->sweeps, TRIAL_SWEEPS) || !block->plan.count) ? sweeps : 0;
     block->method = 0;
     return block->sweeps > 0;
 }

@@ -162,7 +162,7 @@ static bool refine(System *system, const double *b, Solution x) {
         proven = residual <= wanted;
         if (proven || isinf(residual))
             break;
-        double gain = fmax(GAIN_PER_ROUND, wanted / residual / 1000);
+        double gain = fmax(GAIN_PER_ROUND, wanted / residual / 100);
         if (system->clusters) {
             correct_clusters(system, r, x);
             find_residual(system, b, x, r);

@@ -31,8 +31,10 @@ static bool worth_going_on(Watch *watch, double gap) {
         return true;
     double fall = log(watch->earlier_gap / gap);
     watch->earlier_gap = gap;
-    bool too_early = (double)watch->sweeps < sqrt(watch->most_sweeps) || (gap > 1 && fall > 0.5);
-    return too_early || fall * left > log(gap / GOAL) * SWEEPS_PER_FORECAST;
+    // A bracket that is still wide may fall fast at first, and then ever more slowly.
+    double trial = sqrt(watch->most_sweeps);
+    bool too_early = (double)watch->sweeps < (gap > 1 && fall > 0.5 ? 2 * trial : trial);
+    return too_early || (gap < 1 && fall * left > log(gap / GOAL) * SWEEPS_PER_FORECAST);
 }
 
 // The latest term of one series, and the sum of those before it. Each series is swept apart from
