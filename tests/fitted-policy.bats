@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
 # The fitted-policy file: what is written reads back, in this release and every later one.
 load common
+load regressors
 
-VERSION_1=$BATS_TEST_DIRNAME/policies/version-1
+POLICIES=$BATS_TEST_DIRNAME/policies
 
 pole_policy() {
     explore pole --strategy ras --episodes 40 >log.csv
@@ -11,15 +12,14 @@ pole_policy() {
 }
 
 # Never make these files again: they stand for those that users have kept.
-@test "version 1 of each regressor opens to the same decisions" {
-    for name in trees kernel net table candidates horizon; do
-        fitq --apply "$VERSION_1/$name.csv" "$VERSION_1/states.csv" |
-            diff - "$VERSION_1/$name.decisions.csv"
+@test "each version of each regressor opens to the same decisions" {
+    for decisions in "$POLICIES"/version-*/*.decisions.csv; do
+        fitq --apply "${decisions/.decisions/}" "$POLICIES/version-1/states.csv" | diff - "$decisions"
     done
 }
 
 @test "a policy read back gives the best Q of the fit that wrote it" {
-    for regressor in trees:n=3 kernel net table:cells=5; do
+    for regressor in $(every_regressor trees:n=3 table:cells=5); do
         pole_policy "$regressor"
         fitq log.csv --regressor "$regressor" --iterations 4 --emit q | awk -F, '
             NR > 1 && $4 != "" && (best == "" || $4 + 0 > most) { best = $0; most = $4 + 0 }
@@ -66,7 +66,7 @@ pole_policy() {
 
 @test "losing, repeating or changing any row is refused" {
     corridor=$(rows state.x,action,reward,done 0,a,1,1 1,a,2,1 0,b,0,1)
-    for regressor in trees:n=1 kernel net:hidden=1 table:cells=2; do
+    for regressor in $(every_regressor trees:n=1 net:hidden=1 table:cells=2); do
         fitq --regressor "$regressor" --iterations 1 <<<"$corridor" >policy.csv
         for ((line = 2; line <= $(wc -l <policy.csv); line++)); do
             for edit in d p 's/[^,]*$/7/'; do
@@ -83,6 +83,6 @@ pole_policy() {
     pole_policy
     refuses 1 "ends before its checksum" fitq --apply <(head -50 policy.csv) states.csv
     refuses 1 "match this checksum" fitq --apply <(sed '4s/1$/2/' policy.csv) states.csv
-    refuses 1 "version '2'" fitq --apply <(sed '2s/1$/2/' policy.csv) states.csv
+    refuses 1 "version '3'" fitq --apply <(sed '2s/1$/3/' policy.csv) states.csv
     refuses 1 "out of place" fitq --apply <(cat policy.csv policy.csv) states.csv
 }

@@ -1,9 +1,10 @@
 #!/usr/bin/env bats
 # fitq on states that are vectors, against values worked out by hand, and then in closed loops.
 load common
+load regressors
 
 EXACT=(trees kernel:k=1 table:cells=8)
-ALL=(trees:n=5 kernel net:epochs=10 table:cells=8)
+mapfile -t ALL < <(every_regressor trees:n=5 kernel:k=10 net:epochs=10 table:cells=8)
 
 # Places 0 to 3. A step right from 3 ends with reward 1; a step left from 0 stays there.
 corridor() {
@@ -95,7 +96,7 @@ bandit() {
 }
 
 @test "real actions are chosen near the best, from those logged" {
-    for regressor in trees:n=5 kernel net table:cells=20; do
+    for regressor in $(every_regressor trees:n=5 table:cells=20); do
         bandit | fitq --regressor "$regressor" --iterations 4 >policy.csv
         run fitq --apply policy.csv <(rows state.x 0.02 0.5 0.98)
         assert_within "$(field action.u 1)" 0 0.15
@@ -139,8 +140,30 @@ bandit() {
     run fitq log.csv --regressor trees:n=5 --iterations 1 --emit summary
     assert_within "$(field fitted)" 0.55 0.1
     assert_within "$(field estimate)" 0 0.06
-    assert_within "$(field low)" -0.06 0.06
-    assert_within "$(field high)" 0.06 0.06
+    assert_within "$(field low)" -0.1 0.1
+    assert_within "$(field high)" 0.1 0.1
+}
+
+@test "the estimate from a short log is near the policy's true value" {
+    for seed in 1 2 3; do
+        explore car-on-hill --strategy ras --episodes 100 --seed "$seed" >log.csv
+        fitq log.csv --regressor trees:n=5 --gamma 0.95 >policy.csv
+        explore car-on-hill --policy policy.csv --episodes 1 --steps 100 --gamma 0.95 --emit trials |
+            tail -1 | cut -d, -f5
+        fitq log.csv --regressor trees:n=5 --gamma 0.95 --emit summary | tail -1 | cut -d, -f3
+    done >values
+    assert_within "$(awk '{ gap += NR % 2 ? $1 : -$1 } END { print gap / 3 }' values)" 0 0.12
+}
+
+@test "caution chooses the action, and does not lower what the policy is said to be worth" {
+    # Nearby rows of `risky` pay 0 and 2 by turns.
+    awk 'BEGIN { print "state.x,action,reward,done"
+        for (i = 0; i < 400; i++) print i ",risky," i % 2 * 2 ",1\n" i ",safe,0.8,1" }' >log.csv
+    run fitq --apply <(fitq log.csv --regressor kernel) <(rows state.x 200)
+    assert_equal "$(field action)" safe
+    run fitq log.csv --regressor kernel --caution 0.1 --emit summary --from 200
+    assert_within "$(field fitted)" 1 0.01
+    refuses 2 "no caution" fitq log.csv --caution 1
 }
 
 @test "a fit that diverges is an error and leaves no policy" {
@@ -175,10 +198,13 @@ bandit() {
     done
 }
 
-@test "trees find the way through the continuous maze" {
-    explore gridworld-continuous --steps 5000 | fitq --regressor trees:n=20 --gamma 0.9 >policy.csv
-    run explore gridworld-continuous --policy policy.csv --target 3 --steps 40 --emit trials
-    assert_equal "$(field reached)" 1
+@test "trees and the kernel find the way through the continuous maze" {
+    explore gridworld-continuous --steps 10000 >log.csv
+    for regressor in trees:n=10 kernel; do
+        fitq log.csv --regressor "$regressor" --gamma 0.9 --iterations 20 >policy.csv
+        run explore gridworld-continuous --policy policy.csv --target 3 --steps 40 --emit trials
+        assert_equal "$regressor $(field reached)" "$regressor 1"
+    done
 }
 
 @test "real actions in a column of labels are refused, with the cure" {

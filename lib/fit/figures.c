@@ -1,9 +1,15 @@
 #include "fit/figures.h"
 
+#include "fit/fit.h"
+
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
 void set_interval(Figures *figures, double estimate, double margin) {
+    // What remains grows with the overfitting: the first guess errs to second order, and the real
+    // policy had a quarter more rows than its stand-ins.
+    double overfit = fabs(figures->fitted - estimate);
+    margin += isfinite(overfit) ? overfit / (2 * (FIT_FOLDS - 1)) : 0;
     margin = margin > 0 || isinf(estimate) ? margin : NAN;
     figures->estimate = estimate;
     figures->low = estimate - margin;

@@ -14,7 +14,8 @@ typedef struct {
     double error;               // the solver's own
 } Figures;
 
-// A margin of 0 would claim a certainty that no log can give, so it leaves the interval undefined.
+// Widens the margin by some of the gap between `fitted` and the estimate. One that is still 0 would
+// claim a certainty that no log can give, so it leaves the interval undefined.
 void set_interval(Figures *figures, double estimate, double margin);
 
 // Ends the row.

@@ -11,13 +11,14 @@ void fit_world(const char *const *arguments, size_t count, FitOptions options, W
         fail_usage("--horizon sets the number of iterations: leave out --iterations");
     if (options.each_start && !summary)
         fail_usage("--each-start is for --emit summary: the other kinds already list every state");
+    Spec spec = regressor_spec(options.regressor);
     options.world.pool_rewards = true;
     options.world.folds = summary ? FIT_FOLDS : 0;
-    options.world.takes_samples = regressor_takes_vectors(options.regressor);
+    options.world.takes_samples = regressor_takes_vectors(spec);
 
     World world = world_load(arguments, count, &options.world);
-    if (world.samples && options.caution > 0)
-        fail_usage("--caution is for label states: leave it out, or use --regressor table");
+    if (world.samples && options.caution > 0 && !regressor_of(spec)->cautious)
+        fail_usage("--regressor %s has no caution: leave --caution out", spec.variant->name);
     if (world.model && options.regressor && options.world.takes_samples)
         fail_usage("--regressor %s needs a log of numeric states: name their columns with "
                    "--map state=x+v, or call them state.x and state.v",

@@ -33,7 +33,7 @@ static Data *make_data(size_t dimension) {
     for (size_t i = 0; i < dimension; i++)
         data->low[i] = -(data->high[i] = 1);
     data->examples = (Examples){COUNT,         dimension,     data->inputs, data->low, data->high,
-                                data->weights, data->targets, -2,           2};
+                                data->weights, data->targets, -2,           2,         0};
     return data;
 }
 
@@ -85,9 +85,9 @@ static void check_learning(Spec spec) {
     check_saving(regressor, model, data);
     for (size_t i = 0; i < COUNT; i++)
         data->targets[i] = -data->targets[i];
-    for (int i = 0; i < 30; i++)
+    for (int i = 0; regressor->refit && i < 30; i++)
         regressor->refit(model, &data->examples);
-    CHECK(error_of(regressor, model, data, -1) < 0.1);
+    CHECK(!regressor->refit || error_of(regressor, model, data, -1) < 0.1);
     regressor->release(model);
     free(data);
 }
@@ -95,7 +95,7 @@ static void check_learning(Spec spec) {
 static void check_weights(Spec spec) {
     const Regressor *regressor = (const Regressor *)spec.variant;
     const float inputs[] = {0.5F, 0.5F}, weights[] = {3, 1}, targets[] = {0, 1};
-    Examples twice_seen = {2, 1, inputs, inputs, inputs, weights, targets, 0, 1};
+    Examples twice_seen = {2, 1, inputs, inputs, inputs, weights, targets, 0, 1, 0};
     void *model = regressor->fit(spec, &twice_seen, NULL, random_stream(1, 1));
     float prediction;
     regressor_predict(regressor, model, inputs, 1, &prediction);
@@ -125,6 +125,38 @@ static void check_threshold_goes_low(void) {
                       predictions);
     CHECK(predictions[0] == 1 && predictions[1] == 2);
     trees_regressor.release(model);
+}
+
+static float kernel_at(const char *spec, const Examples *examples, const float *point) {
+    const Regressor *kernel = regressor_of(regressor_spec(spec));
+    void *model = kernel->fit(regressor_spec(spec), examples, NULL, random_stream(1, 1));
+    float prediction;
+    regressor_predict(kernel, model, point, 1, &prediction);
+    kernel->release(model);
+    return prediction;
+}
+
+// On a plane, a mean errs by as much as its neighbours lie to one side, which tilting undoes.
+static void check_tilt(void) {
+    Data *data = make_data(3);
+    for (size_t i = 0; i < COUNT; i++)
+        data->targets[i] = data->inputs[3 * i] - data->inputs[3 * i + 2];
+    double plain = 0, tilted = 0;
+    for (const float *x = data->probes; x < data->probes + 60; x += 3) {
+        plain += fabsf(kernel_at("kernel:tilt=0", &data->examples, x) - (x[0] - x[2]));
+        tilted += fabsf(kernel_at("kernel", &data->examples, x) - (x[0] - x[2]));
+    }
+    CHECK(tilted < plain / 4);
+    free(data);
+}
+
+// Midway between targets of 0 and 1, sd sqrt(Σ share²) is sqrt(1/8).
+static void check_charge(void) {
+    const float inputs[] = {-1, 1}, weights[] = {1, 1}, targets[] = {0, 1}, middle = 0;
+    Examples pair = {2, 1, inputs, inputs, inputs + 1, weights, targets, 0, 1, .caution = 0.5F};
+    CHECK_CLOSE(kernel_at("kernel", &pair, &middle), 0.5 - sqrt(0.125), 1e-6);
+    pair.caution = 5;
+    CHECK(kernel_at("kernel", &pair, &middle) == 0);
 }
 
 static float squared_distance(const float *a, const float *b, size_t dimension) {
@@ -209,5 +241,7 @@ int main(void) {
     CHECK(search_recall(1) == 1 && search_recall(3) == 1);
     CHECK(search_recall(10) > 0.95);
     check_threshold_goes_low();
+    check_tilt();
+    check_charge();
     check_gradient();
 }

@@ -69,11 +69,6 @@ static void add_estimate(const Crossing *crossing, size_t count, size_t start, F
     // The delta method trusts the Markov property. The spread between folds does not.
     Pooled pooled = pool_folds(values, count);
     double margin = fmax(fmax(NORMAL_QUANTILE * sqrt(variance), pooled.margin), surprise);
-
-    // What remains grows with the overfitting: the first guess errs to second order, and the real
-    // policy had a quarter more rows than its stand-ins.
-    double overfit = fabs(row->fitted - pooled.mean);
-    margin += isfinite(overfit) ? overfit / (2 * (FIT_FOLDS - 1)) : 0;
     set_interval(row, pooled.mean, margin);
     row->high += fmax(upside, 0);
 }

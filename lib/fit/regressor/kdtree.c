@@ -192,7 +192,7 @@ static inline Ranked rank_box(const KdTree *tree, const Quad *query, size_t node
         Quad gap = query[q] - quad_max(low[q], quad_min(query[q], high[q]));
         sum += gap * gap;
     }
-    return ranked((sum[0] + sum[2]) + (sum[1] + sum[3]), node);
+    return ranked(quad_sum(sum), node);
 }
 
 // Offers a leaf's points to `nearest`, which stays sorted.

@@ -3,12 +3,14 @@
 #include "base/labels.h"
 #include "fit/regressor/kdtree.h"
 #include "fit/regressor/regressor.h"
+#include "fit/regressor/tilt.h"
 
-enum { MOST_NEIGHBOURS = 1000 };
+enum { MOST_NEIGHBOURS = 1000, MOST_TILTS = 10 };
 
 // Examples with the same inputs are one site, with their total weight and their mean target.
 typedef struct {
-    size_t neighbours, dimension, site_count;
+    size_t neighbours, tilts, dimension, site_count;
+    float charge; // in standard errors
     float *sites, *weights, *values;
     KdTree *index;
     uint32_t *site_of; // per example; null in a model that was loaded
@@ -49,6 +51,8 @@ static void *fit(Spec spec, const Examples *examples, const void *previous, Rand
     (void)previous, (void)random;
     Kernel *kernel = NEW(Kernel, 1);
     kernel->neighbours = spec_count(spec, "k", 1, MOST_NEIGHBOURS);
+    kernel->tilts = spec_count(spec, "tilt", 0, MOST_TILTS);
+    kernel->charge = 2 * examples->caution;
     kernel->dimension = examples->dimension;
     find_sites(kernel, examples);
     kernel->index = kd_build(kernel->sites, kernel->site_count, kernel->dimension);
@@ -66,10 +70,14 @@ static const float *values(const void *model) {
     return ((const Kernel *)model)->values;
 }
 
+static float charge(const void *model) {
+    return ((const Kernel *)model)->charge;
+}
+
 // The nearest sites that together weigh k get shares in proportion to w (1 - d^2 / h^2)^2,
-// where h is the distance to the site after them.
-static void share_out(const Kernel *kernel, const Neighbour *nearest, size_t found, float *shares,
-                      size_t stride) {
+// where h is the distance to the site after them. Returns h^2.
+static float share_out(const Kernel *kernel, const Neighbour *nearest, size_t found,
+                       float *shares) {
     size_t used = 0;
     for (float weight = 0; used < terms(kernel) && weight < (float)kernel->neighbours; used++)
         weight += kernel->weights[nearest[used].point];
@@ -78,31 +86,57 @@ static void share_out(const Kernel *kernel, const Neighbour *nearest, size_t fou
     double total = 0;
     for (size_t i = 0; i < used; i++) {
         float nearness = all_as_near ? 1 : (reach - nearest[i].distance) / reach;
-        shares[i * stride] = kernel->weights[nearest[i].point] * nearness * nearness;
-        total += shares[i * stride];
+        shares[i] = kernel->weights[nearest[i].point] * nearness * nearness;
+        total += shares[i];
     }
     for (size_t i = 0; i < terms(kernel); i++)
-        shares[i * stride] = i < used ? (float)(shares[i * stride] / total) : 0;
+        shares[i] = i < used ? (float)(shares[i] / total) : 0;
+    return reach;
+}
+
+// In units of h, and 0 for a site without a share.
+static void find_offsets(const Kernel *kernel, const Neighbour *nearest, const float *shares,
+                         const float *point, float reach, size_t stride, float *offsets) {
+    float scale = 1 / sqrtf(reach);
+    for (size_t i = 0; i < terms(kernel); i++) {
+        const float *site =
+            shares[i] > 0 ? kernel->sites + nearest[i].point * kernel->dimension : point;
+        for (size_t input = 0; input < kernel->dimension; input++)
+            offsets[input * stride + i] = (site[input] - point[input]) * scale;
+    }
 }
 
 static void locate(const void *model, const float *points, size_t count, uint32_t *places,
                    float *shares) {
     const Kernel *kernel = model;
-    size_t wanted = MIN(kernel->neighbours + 1, kernel->site_count);
+    size_t wanted = MIN(kernel->neighbours + 1, kernel->site_count),
+           quads = (terms(kernel) + 3) / 4;
     Neighbour nearest[MOST_NEIGHBOURS + 1];
-    for (size_t point = 0; point < count; point++) {
-        kd_search(kernel->index, points + point * kernel->dimension, wanted, nearest);
-        share_out(kernel, nearest, wanted, shares + point, count);
-        for (size_t i = 0; i < terms(kernel); i++)
-            places[i * count + point] = nearest[i].point;
+    Quad *own = NEW(Quad, quads * (1 + kernel->dimension)), *offsets = own + quads;
+    for (size_t at = 0; at < count; at++) {
+        const float *point = points + at * kernel->dimension;
+        kd_search(kernel->index, point, wanted, nearest);
+        float reach = share_out(kernel, nearest, wanted, (float *)own);
+        if (kernel->tilts && isnormal(reach)) {
+            memset(offsets, 0, quads * kernel->dimension * sizeof *offsets);
+            find_offsets(kernel, nearest, (float *)own, point, reach, 4 * quads, (float *)offsets);
+            tilt_shares(own, offsets, quads, kernel->dimension, kernel->tilts);
+        }
+        for (size_t i = 0; i < terms(kernel); i++) {
+            places[i * count + at] = nearest[i].point;
+            shares[i * count + at] = ((float *)own)[i];
+        }
     }
+    free(own);
 }
 
-enum { NEIGHBOURS, AT, WEIGHT, MEAN };
+enum { NEIGHBOURS, AT, WEIGHT, MEAN, TILT, CHARGE };
 
 static void save(const void *model, Parameters *parameters) {
     const Kernel *kernel = model;
     parameters_put(parameters, NEIGHBOURS, 0, (float)kernel->neighbours);
+    parameters_put(parameters, TILT, 0, (float)kernel->tilts);
+    parameters_put(parameters, CHARGE, 0, kernel->charge);
     for (size_t site = 0; site < kernel->site_count; site++) {
         for (size_t i = 0; i < kernel->dimension; i++)
             parameters_put(parameters, AT, i + 1, kernel->sites[site * kernel->dimension + i]);
@@ -114,8 +148,12 @@ static void save(const void *model, Parameters *parameters) {
 static void *load(Parameters *parameters, size_t dimension) {
     Kernel *kernel = NEW(Kernel, 1);
     kernel->neighbours = parameters_take_count(parameters, NEIGHBOURS, 0, 1, MOST_NEIGHBOURS);
+    if (parameters_next_is(parameters, TILT)) { // as it is from version 2 on
+        kernel->tilts = parameters_take_count(parameters, TILT, 0, 0, MOST_TILTS);
+        kernel->charge = parameters_take(parameters, CHARGE, 0);
+    }
     kernel->dimension = dimension;
-    kernel->site_count = parameters->count / (dimension + 2);
+    kernel->site_count = (parameters->count - parameters->taken) / (dimension + 2);
     kernel->sites = NEW(float, kernel->site_count *dimension);
     kernel->weights = NEW(float, kernel->site_count);
     kernel->values = NEW(float, kernel->site_count);
@@ -143,12 +181,15 @@ static void release(void *model) {
 }
 
 const Regressor kernel_regressor = {
-    .variant = {"kernel", "k=10," SHARED_REGRESSOR_KEYS, "a weighted mean of the k nearest rows"},
-    .items = (const char *const[]){"neighbours", "at", "weight", "mean", NULL},
+    .variant = {"kernel", "k=30,tilt=2,action=0.3," SHARED_REGRESSOR_KEYS,
+                "a weighted mean of the k nearest rows"},
+    .items = (const char *const[]){"neighbours", "at", "weight", "mean", "tilt", "charge", NULL},
+    .version = 2,
+    .cautious = true,
     .fit = fit,
     .refit = refit,
     .refit_is_exact = true,
-    .averager = &(const Averager){terms, values, locate, .weighted = true},
+    .averager = &(const Averager){terms, values, locate, .weighted = true, .charge = charge},
     .save = save,
     .load = load,
     .release = release,

@@ -14,6 +14,10 @@ static inline Quad quad_where(QuadMask mask, Quad quad) {
     return (Quad)(mask & (QuadMask)quad);
 }
 
+static inline float quad_sum(Quad quad) {
+    return (quad[0] + quad[2]) + (quad[1] + quad[3]);
+}
+
 static inline Quad quad_min(Quad a, Quad b) {
 #ifdef __SSE__
     return __builtin_ia32_minps(a, b);

@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 #include "base/spec.h"
+#include "fit/regressor/averager.h"
+#include "fit/regressor/parameters.h"
 
 // Ends every regressor's keys. The fit reads it, for actions that are vectors.
 #define SHARED_REGRESSOR_KEYS "candidates="
@@ -20,55 +22,21 @@ typedef struct {
     const float *weights;    // above 0: how many times each example was seen
     const float *targets;
     float least, most; // of the targets, over the whole log
+    float caution;     // how far a cautious regressor is to err low where it is unsure; 1 is usual
 } Examples;
-
-// A fitted regressor is saved as a list of these, one to a row of the policy file.
-typedef struct {
-    uint16_t item; // a position in Regressor.items
-    uint16_t index;
-    float value; // finite
-} Parameter;
-
-// Empty when zeroed. Release with free(parameters.list).
-typedef struct {
-    Parameter *list;
-    size_t count, capacity;
-    size_t taken;
-    bool damaged; // something other than what was asked for came next
-} Parameters;
-
-void parameters_put(Parameters *parameters, size_t item, size_t index, float value);
-bool parameters_next_is(const Parameters *parameters, size_t item);
-
-// The next parameter's value. Unless it has this item and index, sets `damaged` and returns 0.
-float parameters_take(Parameters *parameters, size_t item, size_t index);
-
-// The same for a whole number in a range. It returns `least` in place of a bad one.
-size_t parameters_take_count(Parameters *parameters, size_t item, size_t index, size_t least,
-                             size_t most);
-
-// A regressor that predicts by a weighted mean of stored values. Where those terms lie does not
-// change from one iteration to the next, so the fit looks them up once.
-typedef struct {
-    size_t (*terms)(const void *model); // per prediction
-    const float *(*values)(const void *model);
-
-    // Fills [term * count + point] of `places`, with positions among the values, and of `shares`,
-    // with weights that sum to 1. `shares` is null unless `weighted`.
-    void (*locate)(const void *model, const float *points, size_t count, uint32_t *places,
-                   float *shares);
-    bool weighted;
-} Averager;
 
 typedef struct {
     Variant variant;
     const char *const *items; // the names of its parameters, ending in null
+    unsigned version;         // of the policy format that first had them all; 0 is taken for 1
+    bool cautious;            // it heeds Examples.caution
 
     // `previous` is null, or the last iteration's model of the same inputs.
     void *(*fit)(Spec spec, const Examples *examples, const void *previous, Random random);
     bool starts_from_previous; // otherwise that model may be released first, to save memory
 
     // Follows new targets for the same inputs, at less cost. An averager changes its values alone.
+    // If it is null, every iteration fits afresh.
     void (*refit)(void *model, const Examples *examples);
     bool refit_is_exact; // it gives what `fit` would
 
@@ -79,26 +47,20 @@ typedef struct {
     // `load` sets `damaged` if the parameters make no model. What it returns is then only released.
     void (*save)(const void *model, Parameters *parameters);
     void *(*load)(Parameters *parameters, size_t dimension);
-    void (*release)(void *model);
+    void (*release)(void *model); // `free` will do for a model in one piece
 } Regressor;
 
 extern const Catalogue regressors;
 
-// False for a bare `table`, which takes the columns of a state as one label; true for null.
-// A bad spec is a usage error, so call it before reading the log.
-bool regressor_takes_vectors(const char *spec);
+// Null is the default. A bad spec is a usage error.
+Spec regressor_spec(const char *text);
 
-// The terms of an averager's predictions at some points. Empty when zeroed.
-typedef struct {
-    uint32_t *places;
-    float *shares;
-    size_t count, terms;
-} Located;
+static inline const Regressor *regressor_of(Spec spec) {
+    return (const Regressor *)spec.variant;
+}
 
-Located averager_locate(const Averager *averager, const void *model, const float *points,
-                        size_t count);
-void averager_sum(const Located *located, const float *values, float *predictions);
-void located_free(Located *located);
+// False for a bare `table`, which takes the columns of a state as one label.
+bool regressor_takes_vectors(Spec spec);
 
 // A null model knows nothing.
 void regressor_predict(const Regressor *regressor, const void *model, const float *points,

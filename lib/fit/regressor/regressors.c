@@ -14,9 +14,10 @@ EACH_REGRESSOR(DECLARED)
 #define LISTED(regressor) &(regressor).variant,
 const Catalogue regressors = {"regressor", (const Variant *const[]){EACH_REGRESSOR(LISTED) NULL}};
 
-bool regressor_takes_vectors(const char *spec) {
-    if (!spec)
-        return true;
-    Spec parsed = spec_parse(&regressors, spec);
-    return parsed.variant != &grid_regressor.variant || spec_has(parsed, "cells");
+Spec regressor_spec(const char *text) {
+    return spec_parse(&regressors, text ? text : regressors.variants[0]->name);
+}
+
+bool regressor_takes_vectors(Spec spec) {
+    return regressor_of(spec) != &grid_regressor || spec_has(spec, "cells");
 }

@@ -116,6 +116,7 @@ static void fit_stage(Iteration *it, size_t stage, size_t previous_stage) {
 // One iteration, for the stage at which `step` steps have been taken.
 static void iterate(Iteration *it, uint64_t step, Valuing valuing) {
     QFunction *q = it->q;
+    valuing = q->regressor->refit ? valuing : VALUE_ONCE;
     if (it->done > 0) {
         if (it->followed && (!it->decisions || it->followed->stage_count > 1))
             follow(it, step + 1);
@@ -183,6 +184,8 @@ QFunction *fitted_iteration(const Task *task) {
     if (followed && followed->candidates)
         adopt_candidates(it.q, followed);
     it.training = training_of_log(log, it.q);
+    for (size_t m = 0; m < q_models_per_stage(it.q); m++)
+        it.training.examples[m].caution = followed ? 0 : (float)options->caution;
     it.successors = successors_open(it.q, it.training.next_states, it.training.next_count);
     it.values = NEW(float, it.training.next_count);
     it.least_unknown = least_unknown(log, options->gamma, it.q->unit);

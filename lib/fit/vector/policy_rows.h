@@ -5,7 +5,7 @@
 
 #define POLICY_HEADER "item,name,value"
 #define POLICY_FORMAT "wander-fitted-policy"
-enum { POLICY_VERSION = 1 };
+enum { POLICY_VERSION = 2 }; // the latest
 
 // A row's item is one of these, or ITEM_PARAMETER plus a position in Regressor.items.
 enum {

@@ -74,7 +74,7 @@ static void write_inputs(Writing *writing, size_t item, const Labels *names, siz
 void fitted_policy_write(const QFunction *q, Writer *out) {
     Writing writing = {q, out, 0, {0}};
     writer_header(out, POLICY_HEADER);
-    write_row(&writing, ITEM_FORMAT, text_of(POLICY_FORMAT), POLICY_VERSION);
+    write_row(&writing, ITEM_FORMAT, text_of(POLICY_FORMAT), MAX(q->regressor->version, 1));
     write_row(&writing, ITEM_REGRESSOR, text_of(q->regressor->variant.name),
               (double)q->stage_count);
     write_row(&writing, ITEM_UNIT, text_of(""), q->unit);

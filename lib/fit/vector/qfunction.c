@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "fit/vector/candidates.h"
 
+#include <float.h>
+
 static int compare_numbers(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -38,7 +40,7 @@ static double reward_unit(const Samples *log) {
 
 QFunction *q_for_log(const Samples *log, Spec spec, size_t stage_count) {
     QFunction *q = NEW(QFunction, 1);
-    q->regressor = (const Regressor *)spec.variant;
+    q->regressor = regressor_of(spec);
     q->state_names = labels_copy(&log->state_names);
     q->action_names = labels_copy(&log->action_names);
     q->action_labels = labels_copy(&log->action_labels);
@@ -49,8 +51,11 @@ QFunction *q_for_log(const Samples *log, Spec spec, size_t stage_count) {
     size_t states = q->state_names.count, actions = q->action_names.count;
     for (size_t i = 0; i < states; i++)
         q->inputs[i] = measure_input(log->state, log->count, states, i);
-    for (size_t i = 0; i < actions; i++)
+    double action_weight = spec_has(spec, "action") ? spec_number(spec, "action", 1e-3, 1e3) : 1;
+    for (size_t i = 0; i < actions; i++) {
         q->inputs[states + i] = measure_input(log->action_vector, log->count, actions, i);
+        q->inputs[states + i].scale = MIN(q->inputs[states + i].scale / action_weight, DBL_MAX);
+    }
     q->unit = reward_unit(log);
     q->choice_count = q->action_labels.count;
     if (actions)

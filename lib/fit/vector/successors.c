@@ -63,7 +63,7 @@ static void predict_block(const Successors *successors, size_t block, size_t cou
         }
         *located = averager_locate(averager, model, inputs, count);
     }
-    averager_sum(located, averager->values(model), predictions);
+    averager_sum(averager, model, located, predictions);
 }
 
 // Values each choice of each state, or with `keep`, only the one that the state has.
@@ -90,8 +90,7 @@ static void value_choices(const Successors *successors, size_t block, size_t cou
 
 static Located gather_chosen(const Located *by_choice, const uint32_t *choices) {
     size_t count = by_choice->count, size = count * by_choice->terms;
-    Located chosen = {NEW(uint32_t, size), by_choice->shares ? NEW(float, size) : NULL, count,
-                      by_choice->terms};
+    Located chosen = located_new(count, by_choice->terms, by_choice->shares != NULL);
     for (size_t first = 0; first < size; first += count)
         for (size_t i = 0; i < count; i++) {
             const Located *from = &by_choice[choices[i]];
@@ -119,7 +118,7 @@ static void value_block(void *context, size_t block, size_t worker) {
     }
     if (!chosen->places)
         *chosen = gather_chosen(by_choice, successors->choices + first);
-    averager_sum(chosen, q->regressor->averager->values(q_model(q, successors->step, 0)),
+    averager_sum(q->regressor->averager, q_model(q, successors->step, 0), chosen,
                  successors->values + first);
 }
 

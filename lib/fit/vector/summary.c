@@ -1,83 +1,9 @@
 // fitq --emit summary, for vectors.
 #include "fit/apply.h"
 #include "fit/figures.h"
+#include "fit/vector/folds.h"
 #include "fit/vector/iteration.h"
 #include "fit/vector/vector.h"
-#include "world/vector_states.h"
-
-enum { BLOCKS_PER_FOLD = 10 };
-
-// Episodes are dealt out whole, but for those so long that they must be cut into blocks.
-static uint8_t *deal_folds(const Samples *log) {
-    size_t block_rows = MAX(log->count / FIT_FOLDS / BLOCKS_PER_FOLD, 1), blocks = 0;
-    struct Episode {
-        size_t rows;
-        uint8_t fold;
-    } *episodes = NEW(struct Episode, log->episode_count);
-    uint8_t *fold_of = NEW(uint8_t, log->count);
-    for (size_t row = 0; row < log->count; row++) {
-        struct Episode *episode = &episodes[log->episode[row]];
-        if (episode->rows++ % block_rows == 0)
-            episode->fold = (uint8_t)(blocks++ % FIT_FOLDS);
-        fold_of[row] = episode->fold;
-    }
-    free(episodes);
-    return fold_of;
-}
-
-// The rows of one fold, or of all the others.
-typedef struct {
-    const uint8_t *fold_of;
-    size_t row_count;
-    uint8_t fold;
-    bool inside;
-    size_t count;
-} Selection;
-
-static void *select_rows(Selection *selection, const void *column, size_t size) {
-    char *selected = allocate(selection->row_count, size);
-    selection->count = 0;
-    for (size_t row = 0; row < selection->row_count; row++)
-        if ((selection->fold_of[row] == selection->fold) == selection->inside)
-            memcpy(selected + selection->count++ * size, (const char *)column + row * size, size);
-    return selected;
-}
-
-// It borrows the log's names.
-static Samples part_of(const Samples *log, const uint8_t *fold_of, size_t fold, bool inside) {
-    Selection rows = {fold_of, log->count, (uint8_t)fold, inside, 0};
-    Samples part = *log;
-    part.state = select_rows(&rows, log->state, log->state_names.count * sizeof(double));
-    part.next = select_rows(&rows, log->next, log->state_names.count * sizeof(double));
-    if (log->action_vector)
-        part.action_vector =
-            select_rows(&rows, log->action_vector, log->action_names.count * sizeof(double));
-    else
-        part.action = select_rows(&rows, log->action, sizeof *log->action);
-    part.reward = select_rows(&rows, log->reward, sizeof *log->reward);
-    part.weight = select_rows(&rows, log->weight, sizeof *log->weight);
-    part.done = select_rows(&rows, log->done, sizeof *log->done);
-    part.first = select_rows(&rows, log->first, sizeof *log->first);
-    part.episode = select_rows(&rows, log->episode, sizeof *log->episode);
-    part.count = rows.count;
-    return part;
-}
-
-static void part_free(Samples *part) {
-    void *columns[] = {part->state,  part->next, part->action_vector, part->action, part->reward,
-                       part->weight, part->done, part->first,         part->episode};
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        free(columns[i]);
-}
-
-static VectorStarts logged_starts(const Samples *log) {
-    Selection firsts = {(const uint8_t *)log->first, log->count, true, true, 0};
-    VectorStarts starts;
-    starts.states = select_rows(&firsts, log->state, log->state_names.count * sizeof(double));
-    starts.weights = select_rows(&firsts, log->weight, sizeof *log->weight);
-    starts.count = firsts.count;
-    return starts;
-}
 
 typedef struct {
     Task task;
@@ -98,40 +24,81 @@ static double mean_value(const VectorStarts *starts, const Decision *decisions) 
     return sum / weight;
 }
 
-// Fits the task, and fills in [row * stride] with its value from each row's start.
-static void value_task(const Study *study, const Task *task, double *values, size_t stride) {
+// The caller frees them.
+static Decision *assess(const QFunction *followed, const QFunction *q, const double *states,
+                        size_t count) {
+    Decision *decisions = NEW(Decision, count);
+    q_assess(followed, q, 0, states, count, decisions);
+    return decisions;
+}
+
+// Fits the task, and fills in [row * stride] with its value from each row's start. The rewards
+// have been shaped by `guess`, unless that is null.
+static void value_task(const Study *study, const Task *task, const QFunction *guess, double *values,
+                       size_t stride) {
     QFunction *q = fitted_iteration(task);
     VectorStarts own = study->starts_given ? (VectorStarts){0} : logged_starts(task->log);
     const VectorStarts *starts = own.count ? &own : &study->starts;
-    Decision *decisions = NEW(Decision, starts->count);
-    q_assess(task->followed, q, 0, starts->states, starts->count, decisions);
+    Decision *decisions = assess(task->followed, q, starts->states, starts->count);
+    Decision *guessed = guess ? assess(NULL, guess, starts->states, starts->count) : NULL;
+    for (size_t i = 0; guessed && i < starts->count; i++)
+        decisions[i].value += guessed[i].value;
     for (size_t row = 0; row < study->rows; row++)
         values[row * stride] =
             task->options->each_start ? decisions[row].value : mean_value(starts, decisions);
+    free(guessed);
     free(decisions);
     vector_starts_free(&own);
     q_free(q);
 }
 
+// Caution is for choosing, so the policy is then valued without it.
+static void value_fitted(const Study *study, double *values) {
+    Task task = study->task;
+    bool cautious =
+        !task.followed && regressor_of(task.spec)->cautious && task.options->caution > 0;
+    if (cautious)
+        task.followed = fitted_iteration(&task);
+    value_task(study, &task, NULL, values, 1);
+    if (cautious)
+        q_free(task.followed);
+}
+
+// A fifth of a log is smoothed coarsely, which blurs a good policy into a worse one. With rewards
+// of r + γ V(s') - V(s), every value falls by exactly V(s), whatever V is, so only the error of the
+// other folds' V is left to be smoothed. That takes an endless discounted sum, and a V everywhere.
+static bool shape_rewards(Samples *log, const QFunction *guess, const FitOptions *options) {
+    if (options->horizon || options->iterations || options->gamma == 1)
+        return false;
+    Decision *here = assess(NULL, guess, log->state, log->count);
+    Decision *next = assess(NULL, guess, log->next, log->count);
+    bool known = true;
+    for (size_t row = 0; row < log->count; row++) {
+        here[row].value -= log->done[row] ? 0 : options->gamma * next[row].value;
+        known &= !isnan(here[row].value);
+    }
+    for (size_t row = 0; known && row < log->count; row++)
+        log->reward[row] -= here[row].value;
+    free(here);
+    free(next);
+    return known;
+}
+
 // Evaluates on one fold the policy that the others give.
 static void value_held_out(const Study *study, size_t fold, double *values) {
-    const Task *whole = &study->task;
-    Task task = *whole;
-    if (!whole->followed) {
-        Samples others = part_of(whole->log, study->fold_of, fold, false);
-        task.log = &others;
-        task.followed = fitted_iteration(&task);
+    Task task = study->task;
+    QFunction *fitted = NULL;
+    if (!task.followed) {
+        Samples others = part_of(task.log, study->fold_of, fold, false);
+        task.followed = fitted = fitted_iteration(&(Task){&others, task.options, task.spec, NULL});
         part_free(&others);
     }
-    Samples held_out = part_of(whole->log, study->fold_of, fold, true);
+    Samples held_out = part_of(task.log, study->fold_of, fold, true);
     task.log = &held_out;
-    for (size_t row = 0; row < study->rows; row++)
-        values[row * FIT_FOLDS + fold] = NAN;
-    if (held_out.count)
-        value_task(study, &task, values + fold, FIT_FOLDS);
+    bool shaped = fitted && shape_rewards(&held_out, fitted, task.options);
+    value_task(study, &task, shaped ? fitted : NULL, values + fold, FIT_FOLDS);
     part_free(&held_out);
-    if (!whole->followed)
-        q_free(task.followed);
+    q_free(fitted);
 }
 
 static Study study_of(const Samples *log, const FitOptions *options) {
@@ -174,8 +141,11 @@ static void write_figures(const Study *study, const double *fitted, const double
 void summarise_vectors(const Samples *log, const FitOptions *options, Writer *out) {
     Study study = study_of(log, options);
     double *fitted = NEW(double, study.rows), *held_out = NEW(double, study.rows *FIT_FOLDS);
-    value_task(&study, &study.task, fitted, 1);
-    for (size_t fold = 0; fold < FIT_FOLDS; fold++)
+    value_fitted(&study, fitted);
+    for (size_t i = 0; i < study.rows * FIT_FOLDS; i++)
+        held_out[i] = NAN;
+    bool all_filled = memchr(study.fold_of, FIT_FOLDS - 1, log->count) != NULL;
+    for (size_t fold = 0; all_filled && fold < FIT_FOLDS; fold++)
         value_held_out(&study, fold, held_out);
     write_figures(&study, fitted, held_out, out);
     free(held_out);

@@ -24,11 +24,10 @@ static void check_actions(const Samples *log) {
 }
 
 Task task_of(const Samples *log, const FitOptions *options) {
-    Spec spec = spec_parse(&regressors,
-                           options->regressor ? options->regressor : regressors.variants[0]->name);
     check_actions(log);
     if (options->horizon > MOST_STAGES)
         fail_usage("--horizon keeps a regressor for each step, so it can be at most %d",
                    MOST_STAGES);
-    return (Task){log, options, spec, options->policy ? open_followed(log, options) : NULL};
+    return (Task){log, options, regressor_spec(options->regressor),
+                  options->policy ? open_followed(log, options) : NULL};
 }
