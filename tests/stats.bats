@@ -48,6 +48,13 @@ load common
     assert_output 50000
 }
 
+@test "so do many groups of two columns" {
+    awk 'BEGIN { print "a,b,x"; for (k = 0; k < 2; k++) for (g = 0; g < 18000; g++) print g % 3 "," int(g / 3) "," g }' |
+        stats --by a,b >groups.csv
+    run -0 awk -F, 'NR > 1 && $7 == $1 + 3 * $2 && $7 == NR - 2 && $4 == 2 { n++ } END { print n }' groups.csv
+    assert_output 18000
+}
+
 @test "missing values are counted, and text and unnamed columns are passed over" {
     run -0 stats <(rows ,name,x,none 1,a,1, 2,b,NA, 3,c,, 4,d,3,)
     assert_equal "${#lines[@]}" 2
@@ -135,6 +142,18 @@ load common
     assert_close "$(field survival 12)" 0.448179271709
     assert_within "$(field low 12)" 0.249 0.0005
     assert_within "$(field high 12)" 0.807 0.0005
+}
+
+@test "long survival curves are in order, for few groups or many" {
+    for groups in 1 20; do
+        times=$((20000 / groups))
+        awk -v groups=$groups -v times=$times 'BEGIN { print "g,steps"
+            for (i = 0; i < 2 * times; i++) for (g = 0; g < groups; g++) print g "," i * 7919 % times }' |
+            stats --by g --emit survival >curves.csv
+        run -0 awk -F, -v times=$times \
+            'NR > 1 && $1 * times + $2 == NR - 2 && $3 == 2 * (times - $2) && $4 == 2 { n++ } END { print n }' curves.csv
+        assert_output 20000
+    done
 }
 
 @test "a baseline gives Welch's interval for Student's sleep data" {

@@ -28,6 +28,12 @@ counted() {
     assert_equal "${#lines[@]} $(field probability 1) $(field reward 2)" '3 0.5 1'
 }
 
+@test "repeated rows add up, however far from sorted a long row of the matrix is" {
+    run world < <(rows state,next_state,probability && printf 'a,%d,1/900\n' {1..300} {300..1} {300..1})
+    assert_equal "${#lines[@]}" 301
+    assert_close "$(field probability 300)" 0.00333333333333
+}
+
 @test "next states are derived within interleaved episodes" {
     rows id,stage 1,mild 2,mild 1,severe 2,mild 1,dead 2,severe >panel.csv
     assert_equal "$(counted panel.csv --map state=stage,episode=id)" \
@@ -44,6 +50,8 @@ counted() {
 
 @test "a closed episode's id may be used again" {
     assert_equal "$(rows episode,state,done 1,a,0 1,b,1 1,c,0 1,b,1 | counted)" 'a>b 1 1 1,c>b 1 1 1'
+    assert_equal "$(rows episode,state,done 1,a,0 2,a,0 1,b,1 3,c,0 1,d,0 3,e,1 1,f,1 2,g,1 | counted)" \
+        'a>b 1 1 1,a>g 1 1 1,c>e 1 1 1,d>f 1 1 1'
 }
 
 @test "one sequence or many is asked, not guessed" {
@@ -58,6 +66,7 @@ counted() {
     assert_equal "$(counted seen.csv --missing gap)" 'a>b 0 2 2,b>a 0 1 1'
     assert_equal "$(head -n 5 seen.csv | counted --missing label)" 'NA>a 0 1 0,a>b 0 1 1,b>NA 0 1 0'
     rows episode,state,next_state 1,a,b 1,b,NA 2,a,NA >shifted.csv
+    assert_equal "$(counted shifted.csv --missing gap)" 'a>b 1 1 1'
     refuses 1 "shifted.csv:3: the next state 'NA'" world shifted.csv
     refuses 1 "column 'reward': found 'NA'" world <<<$'state,next_state,reward\na,b,NA'
 }
