@@ -148,10 +148,10 @@ load common
     for groups in 1 20; do
         times=$((20000 / groups))
         awk -v groups=$groups -v times=$times 'BEGIN { print "g,steps"
-            for (i = 0; i < 2 * times; i++) for (g = 0; g < groups; g++) print g "," i * 7919 % times }' |
+            for (i = 0; i < times + 40; i++) for (g = 0; g < groups; g++) print g "," (i < times ? i * 7919 % times : 0) }' |
             stats --by g --emit survival >curves.csv
         run -0 awk -F, -v times=$times \
-            'NR > 1 && $1 * times + $2 == NR - 2 && $3 == 2 * (times - $2) && $4 == 2 { n++ } END { print n }' curves.csv
+            'NR > 1 && $1 * times + $2 == NR - 2 && $3 - $4 == times - $2 - 1 && $4 == ($2 ? 1 : 41) { n++ } END { print n }' curves.csv
         assert_output 20000
     done
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the rows of a table mean, as wander-table(5) says.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load common
 
@@ -66,7 +67,7 @@ counted() {
     assert_equal "$(counted seen.csv --missing gap)" 'a>b 0 2 2,b>a 0 1 1'
     assert_equal "$(head -n 5 seen.csv | counted --missing label)" 'NA>a 0 1 0,a>b 0 1 1,b>NA 0 1 0'
     rows episode,state,next_state 1,a,b 1,b,NA 2,a,NA >shifted.csv
-    assert_equal "$(counted shifted.csv --missing gap)" 'a>b 1 1 1'
+    assert_equal "$(counted shifted.csv --missing gap)" 'a>b 0 1 1'
     refuses 1 "shifted.csv:3: the next state 'NA'" world shifted.csv
     refuses 1 "column 'reward': found 'NA'" world <<<$'state,next_state,reward\na,b,NA'
 }

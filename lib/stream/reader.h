@@ -12,7 +12,7 @@
 
 enum { MOST_COLUMNS = 1 << 16, MOST_FIELD_BYTES = 1 << 20 };
 
-// This many bytes can be read from the start of any field of a Row, however short it is.
+// This many bytes can be read beyond the end of any field of a Row.
 enum { FIELD_SLACK = NUMBER_SLACK };
 
 typedef struct Reader Reader;
