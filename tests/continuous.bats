@@ -21,6 +21,12 @@ polygon() {
     assert_within "$(mean_steps $world halton:bases=5+13 5000 --target 3)" 485 16
 }
 
+# These are the thesis's own figures, so the tolerance includes its errors too.
+@test "with noise of deviation 0.01 it has the hitting times that the thesis prints" {
+    world=gridworld-continuous:noise=0.0001
+    assert_within "$(mean_steps $world halton:bases=2+3 8000 --target 3)" 723.9 20
+}
+
 @test "plain Halton covers it more slowly than chance in two of three pairs of bases" {
     world=gridworld-continuous
     assert_within "$(mean_steps $world ras 20000 --cover)" 1535 30

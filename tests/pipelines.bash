@@ -6,9 +6,9 @@ pipeline() {
     env -u MAKEFLAGS -u MAKELEVEL make -s -C "$ROOT/pipelines/$1" BIN="$WANDER_BUILD/bin" "${@:2}"
 }
 
-# A comparison that takes about a second.
+# A comparison that takes under a second.
 small_compare() {
-    pipeline compare WORLD=lock:size=3 STRATEGIES='ras ldas' TRIALS=5 STEPS=30 "$@"
+    pipeline compare WORLD=lock:size=3 STRATEGIES='ras ldas' TRIALS=5 STEPS=10 "$@"
 }
 
 # faulty_tools SCRIPT: fills ./bin with the tools, but has explore run SCRIPT first, in which
@@ -22,10 +22,10 @@ faulty_tools() {
     chmod +x bin/explore
 }
 
-# Trial 4 of ras, at its last checkpoint, writes half of a log and fails: once, or while ./broken exists.
+# Trial 4 of ras, writes half of a log and fails: once, or while ./broken exists.
 tools_that_fail_in_one_shard() {
     faulty_tools '
-        if [[ $* == *"ras --steps 30 --trials 4-4 --emit counts" ]] &&
+        if [[ $* == *"ras --steps 10 --trials 4-4 --emit counts" ]] &&
             { mkdir "$here/failed" 2>/dev/null || [[ -e $here/broken ]]; }; then
             "$real" "$@" | head -n 2
             echo "the node caught fire" >&2

@@ -1,6 +1,7 @@
-// Halton's sequence, from its point 1. The table holds the bases, then a block of digits for
-// each small base.
+// Halton's sequence, from its point 1. The table holds the bases, then a block for each small base:
+// of reversed digits, or if the sequence is scrambled, of permutations.
 #include "base/error.h"
+#include "base/hints.h"
 #include "base/random.h"
 #include "sequence/sequence.h"
 
@@ -34,44 +35,56 @@ static double radical_inverse(uint64_t base, const uint32_t *block, uint64_t n) 
     return MIN(reversed / scale, BELOW_ONE);
 }
 
-static void plain_points(const Sequence *halton, const Draw *draws, size_t count, double *points) {
+// Entry 0 is how many permutations of the numbers below base - 1 follow it.
+static void fill_permutations(uint32_t base, uint32_t *block) {
+    block[0] = (BLOCK - 1) / (base - 1);
+    for (uint32_t i = 0; i < block[0] * (base - 1); i++)
+        block[1 + i] = (uint32_t)shuffle_draw(base - 1, base, i);
+}
+
+// Where the key's permutation of the numbers below `count` takes `number`. A small base looks one
+// up and turns it, which makes each number exactly uniform.
+INLINED uint64_t permuted(const uint32_t *block, uint64_t count, uint64_t key, uint64_t number) {
+    if (!block)
+        return shuffle_draw(count, key, number);
+    uint64_t which = (key >> 32) * block[0] >> 32, turn = (key & UINT32_MAX) * count >> 32;
+    number = block[1 + which * count + number] + turn;
+    return number - (number < count ? 0 : count);
+}
+
+// Owen's scrambling: each digit goes through a random permutation that depends on the digits before
+// it. Past n's last digit come zeros, and the path of zeros is drawn as one uniform number, in
+// units of 2^-64. Every other digit is placed relative to that path's, so the work follows the
+// length of n.
+INLINED double scrambled_inverse(uint64_t base, const uint32_t *block, uint64_t key, uint64_t n) {
+    double value = 0, weight = 1;
+    uint64_t zeros = random_bits(&(Random){key});
+    for (; n; n /= base) {
+        uint64_t plain = n % base, moves = -(uint64_t)(plain != 0); // a mask, to spare a branch
+        uint64_t digit = (uint64_t)((__uint128_t)zeros * base >> 64);
+        key = mix_bits(key);
+        digit += moves & (1 + permuted(block, base - 1, key, plain + moves));
+        digit -= digit < base ? 0 : base;
+        key += plain;
+        zeros = (moves & random_bits(&(Random){key})) | (~moves & zeros * base);
+        weight /= (double)(int64_t)base;
+        value += weight * (double)(int64_t)digit;
+    }
+    return MIN(value + weight * (double)(int64_t)(zeros >> 11) * 0x1p-53, BELOW_ONE);
+}
+
+static void halton_points(const Sequence *halton, const Draw *draws, size_t count, double *points) {
     const uint32_t *next_block = halton->table + halton->dimension;
     for (size_t i = 0, dimension = halton->dimension; i < dimension; i++) {
         uint64_t base = halton->table[i];
         const uint32_t *block = base < SMALL_BASE ? next_block : NULL;
         next_block += block ? BLOCK : 0;
-        for (size_t k = 0; k < count; k++)
+        for (size_t k = 0; k < count && !halton->randomised; k++)
             points[k * dimension + i] = radical_inverse(base, block, draws[k].index + 1);
+        for (size_t k = 0; k < count && halton->randomised; k++)
+            points[k * dimension + i] = scrambled_inverse(
+                base, block, random_stream(draws[k].key, i).state, draws[k].index + 1);
     }
-}
-
-// Owen's scrambling: each digit goes through a random permutation that depends on the digits before
-// it. Past n's last digit come zeros, and the path of zeros is drawn as one uniform number. Every
-// other digit is placed relative to that path's, so the work follows the length of n.
-static double scrambled_inverse(uint64_t base, uint64_t key, uint64_t n) {
-    double value = 0, weight = 1, zeros = random_unit(&(Random){key});
-    for (; n; n /= base) {
-        uint64_t digit = MIN((uint64_t)(zeros * (double)base), base - 1);
-        zeros = zeros * (double)base - (double)digit;
-        key = mix_bits(key);
-        if (n % base) {
-            digit += base == 2 ? 1 : 1 + shuffle_draw(base - 1, key, n % base - 1);
-            digit -= digit < base ? 0 : base;
-            key += n % base;
-            zeros = random_unit(&(Random){key});
-        }
-        weight /= (double)base;
-        value += weight * (double)digit;
-    }
-    return MIN(value + weight * zeros, BELOW_ONE);
-}
-
-static void scrambled_points(const Sequence *halton, const Draw *draws, size_t count,
-                             double *points) {
-    for (const Draw *draw = draws; draw < draws + count; draw++)
-        for (size_t i = 0; i < halton->dimension; i++)
-            *points++ = scrambled_inverse(halton->table[i], random_stream(draw->key, i).state,
-                                          draw->index + 1);
 }
 
 // prod over i < k of (floor(b_i / 2) ln N / ln b_i + k), over k!
@@ -133,7 +146,7 @@ Sequence *halton_sequence(Spec spec, size_t dimension) {
         .dimension = dimension,
         .randomised = scramble,
         .length = UINT64_MAX,
-        .points = scramble ? scrambled_points : plain_points,
+        .points = halton_points,
         .bound = bound,
     };
     Sequence *halton = sequence_new(fields, dimension + MOST_SMALL_BASES * BLOCK);
@@ -144,6 +157,6 @@ Sequence *halton_sequence(Spec spec, size_t dimension) {
     free(bases);
     for (size_t i = 0, blocks = 0; i < dimension; i++)
         if (halton->table[i] < SMALL_BASE)
-            fill_block(halton->table[i], halton->table + dimension + BLOCK * blocks++);
+            (scramble ? fill_permutations : fill_block)(halton->table[i], halton->table + dimension + BLOCK * blocks++);
     return halton;
 }

@@ -17,9 +17,11 @@ function verdict(name, ours) {
 }
 
 BEGIN {
+    experiment = ARGV[1]
+    sub(/\.refit$/, "", experiment)
     split("mean variance sd se", columns)
     while (read_row(".source/thesis/printed/tables.csv", row))
-        for (i = 1; i <= 4 && row["experiment"] == ARGV[1]; i++)
+        for (i = 1; i <= 4 && row["experiment"] == experiment; i++)
             printed[row["strategy"], columns[i]] = row[columns[i]]
 
     print "strategy,mean,printed,variance,printed,sd,printed,se,printed,verdict"

@@ -95,6 +95,8 @@ BEGIN {
     mean_facts("cover")
     mean_facts("plane-goal")
     mean_facts("plane-cover")
+    mean_facts("cover.refit")
+    mean_facts("plane-goal.refit")
     table_facts()
     cell_facts()
     prime_facts("plain", 0)

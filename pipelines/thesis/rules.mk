@@ -18,6 +18,9 @@ cover := gridworld --cover --emit trials $(call each,ras ldas frontier)
 visits := gridworld --cover --emit visits $(call each,ras ldas)
 plane-goal := $(PLANE) --target 3 --emit trials $(call each,$(THESIS) ldas)
 plane-cover := $(PLANE) --cover --emit trials $(call each,$(THESIS) ldas)
+# The settings that reproduce two tables, where the stated ones do not.
+cover.refit := gridworld --from 1 --cover --emit trials $(call each,ras ldas)
+plane-goal.refit := $(PLANE):noise=0.0001 --target 3 --emit trials $(call each,$(THESIS))
 # Both keep the thesis's cells, so that scrambling is all that differs.
 primes := $(PLANE) --cover --emit trials \
 	$(call each,$(PAIRS:=$(comma)cells=5) $(PAIRS:=$(comma)cells=5$(comma)scramble))
@@ -25,7 +28,8 @@ primes := $(PLANE) --cover --emit trials \
 cells := $(PLANE) --cover --steps 20000 --emit trials \
 	$(call each,ras $(addprefix ldas:cells=,$(CELLS)) $(addprefix halton:cells=,$(CELLS)))
 
-TABLES := goal cover plane-goal plane-cover
+EXPERIMENTS := goal cover plane-goal plane-cover
+TABLES := $(EXPERIMENTS) cover.refit plane-goal.refit
 $(TABLES:=.csv.gz) visits.csv.gz: %.csv.gz: $(HERE)/walk settings/TRIALS settings/SEED $(TOOLS)
 	echo $< $($*) | $(call SHARDED,"$$TRIALS")
 
@@ -107,8 +111,8 @@ C.1.svg: $(DRAW)/collision.gp
 cells.svg: $(DRAW)/cells.gp cells.keys.csv
 primes.svg scrambled.svg: $(DRAW)/primes.gp primes.keys.csv plane-cover.summary.csv
 primes.svg scrambled.svg: WITH = primes = "$(PRIMES)"
-$(HISTOGRAMS:=.svg): $(DRAW)/histogram.gp $(TABLES:=.histogram.csv) $(TABLES:=.summary.csv) \
-	goal.law.csv cover.law.csv $(PRINTED)/tables.csv
+$(HISTOGRAMS:=.svg): $(DRAW)/histogram.gp $(EXPERIMENTS:=.histogram.csv) \
+	$(EXPERIMENTS:=.summary.csv) goal.law.csv cover.law.csv $(PRINTED)/tables.csv
 $(HISTOGRAMS:=.svg): WITH = figures = "$(HISTOGRAMS)"
 headline.svg: $(DRAW)/headline.gp cover.survival.csv cover.summary.csv
 

@@ -37,7 +37,7 @@ setup_file() {
 @test "a task that the cluster kills is never merged" {
     small_compare OUT=one SHARDS=1
     # shellcheck disable=SC2016
-    faulty_tools '[[ $* == *"--steps 20 --trials 4-4"* ]] && mkdir "$here/killed" 2>/dev/null &&
+    faulty_tools '[[ $* == *"--steps 10 --trials 4-4"* ]] && mkdir "$here/killed" 2>/dev/null &&
         scancel --full --signal=KILL "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" && sleep 60'
     run small_compare OUT=many SHARDS=2 RUNNER=slurm BIN=bin
     assert_success
