@@ -120,6 +120,17 @@ polygon() {
     refuses 1 'expected 0 to 5' explore gridworld-continuous --from 2.5,7
 }
 
+@test "a file of starts weighs vectors as it does labels" {
+    for header in state.x,state.y,count x,y,start; do
+        rows $header 0.5,0.5,3 4.5,0.5,1 2.5,2.5,0 >starts.csv
+        run explore gridworld-continuous --start starts.csv --trials 4000 --steps 1
+        assert_within "$(grep -c ',1,0.5,0.5,' <<<"$output")" 3000 110
+        refute_output --partial ,1,2.5,2.5,
+    done
+    refuses 1 "'prob' looks like one" explore pole --start <(rows angle,speed,prob 0,0,1)
+    refuses 1 'sum to 0.5' explore pole --start <(rows angle,speed,probability 0,0,0.5)
+}
+
 @test "strategies refuse actions that they cannot take" {
     refuses 2 'needs actions that are a box' explore gridworld --strategy halton
     refuses 2 'needs actions that are a box' explore pole --strategy sobol

@@ -1,7 +1,6 @@
 #include "agent/starts.h"
 
 #include "world/start.h"
-#include "world/vector_states.h"
 
 // The states that have weight, or with `all` every one that has a name. Returns their weights.
 static double *list_states(Starts *starts, const Model *model, bool all) {

@@ -1,14 +1,5 @@
 #include "world/policy.h"
 
-Policy *policy_new(const Model *model, size_t layers) {
-    Policy *policy = NEW(Policy, 1);
-    *policy = (Policy){.layers = layers,
-                       .weight = NEW(double, layers * model->pair_count),
-                       .uncovered = NEW(bool, layers * model->state_count),
-                       .unseen = NEW(double, layers * model->state_count)};
-    return policy;
-}
-
 static void weigh_by(const Model *model, uint32_t state, const double *counts, double *weight) {
     uint32_t first = model->first_pair[state], end = model->first_pair[state + 1];
     double sum = 0;
@@ -23,7 +14,11 @@ void weigh_as_table(const Model *model, uint32_t state, double *weight) {
 }
 
 static Policy *policy_by(const Model *model, const double *counts) {
-    Policy *policy = policy_new(model, 1);
+    Policy *policy = NEW(Policy, 1);
+    *policy = (Policy){.layers = 1,
+                       .weight = NEW(double, model->pair_count),
+                       .uncovered = NEW(bool, model->state_count),
+                       .unseen = NEW(double, model->state_count)};
     for (uint32_t state = 0; state < model->state_count; state++)
         weigh_by(model, state, counts, policy->weight);
     return policy;

@@ -30,8 +30,7 @@ Policy *policy_uniform(const Model *model);
 Policy *policy_read(const char *path, const Model *model);
 Policy *policy_read_from(Source *source, const Model *model); // takes the source over
 
-// All zeros; and one state's weights in a layer, as the table has them.
-Policy *policy_new(const Model *model, size_t layers);
+// One state's weights in a layer, as the table has them.
 void weigh_as_table(const Model *model, uint32_t state, double *weight);
 
 void policy_free(Policy *policy);

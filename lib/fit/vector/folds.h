@@ -1,8 +1,8 @@
 // Parts of a log of vectors.
 #pragma once
 
+#include "world/start.h"
 #include "world/table/samples.h"
-#include "world/vector_states.h"
 
 // Each row's fold. Episodes are dealt out whole, but for those so long that they must be cut into
 // blocks. The caller frees it.
