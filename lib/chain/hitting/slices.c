@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { ROWS_WORTH_A_RUN = 3 };
+enum { ROWS_WORTH_A_RUN = 3, ROWS_WORTH_A_SCATTER = 5 };
 
 typedef struct {
     uint32_t rows; // of this slice that have an entry on the diagonal
@@ -18,6 +18,7 @@ typedef struct {
     Diagonal *diagonals; // by column less the row's place in its slice, which may be negative
     Slices made;
     size_t weight_count, weight_capacity, column_count, column_capacity;
+    size_t stray_count, stray_capacity;
 } Slicer;
 
 // Counts the slice's terms, and numbers its runs.
@@ -29,12 +30,24 @@ static void plan_slice(Slicer *slicer, Slice *slice, const uint32_t *first, uint
             if (slicer->weight[edge] != 0 && ++diagonal->rows == ROWS_WORTH_A_RUN)
                 diagonal->run = ++slice->runs;
         }
-    for (uint32_t row = 0; row < height; row++) {
-        uint32_t scatters = 0;
+    uint32_t left[SLICE] = {0};
+    for (uint32_t row = 0; row < height; row++)
         for (uint32_t edge = first[row]; edge < first[row + 1]; edge++)
-            scatters += slicer->weight[edge] != 0 && !(slicer->diagonals + column[edge] - row)->run;
-        slice->scatters = MAX(slice->scatters, scatters);
+            left[row] +=
+                slicer->weight[edge] != 0 && !(slicer->diagonals + column[edge] - row)->run;
+    for (;; slice->scatters++) {
+        int longer = 0;
+        for (int row = 0; row < SLICE; row++)
+            longer += left[row] > slice->scatters;
+        if (longer < ROWS_WORTH_A_SCATTER)
+            return;
     }
+}
+
+static void add_stray(Slicer *slicer, uint32_t row, uint32_t edge) {
+    RESERVE(slicer->made.strays, slicer->stray_capacity, slicer->stray_count + 1);
+    slicer->made.strays[slicer->stray_count++] =
+        (Stray){row, slicer->rows.next[edge], slicer->weight[edge]};
 }
 
 static void fill_slice(Slicer *slicer, const Slice *slice, const uint32_t *first, uint32_t height) {
@@ -57,6 +70,8 @@ static void fill_slice(Slicer *slicer, const Slice *slice, const uint32_t *first
             if (run) {
                 columns[run - 1] = offset;
                 weights[(run - 1) * SLICE + row] += slicer->weight[edge];
+            } else if (slicer->weight[edge] != 0 && scatter == slice->scatters) {
+                add_stray(slicer, (uint32_t)(first - slicer->rows.first) + row, edge);
             } else if (slicer->weight[edge] != 0) {
                 columns[slice->runs + scatter * SLICE + row] = column;
                 weights[(slice->runs + scatter++) * SLICE + row] = slicer->weight[edge];
@@ -81,18 +96,18 @@ static void share_weights(Slicer *slicer, Slice *slice) {
 Slices slices_of(Graph rows, const double *weight) {
     Diagonal *diagonals = NEW(Diagonal, (size_t)rows.count + SLICE);
     uint32_t count = (rows.count + SLICE - 1) / SLICE;
-    Slicer slicer = {
-        rows, weight, diagonals + SLICE,
-        .made = {count, .slices = NEW(Slice, count), .terms_before = NEW(size_t, count + 1)}};
+    Slicer slicer = {rows, weight, diagonals + SLICE,
+                     .made = {count, .slices = NEW(Slice, count + 1)}};
     for (uint32_t i = 0; i < count; i++) {
         Slice *slice = &slicer.made.slices[i];
-        *slice = (Slice){.weights_at = slicer.weight_count, .columns_at = slicer.column_count};
         uint32_t height = MIN(rows.count - i * SLICE, SLICE);
         plan_slice(&slicer, slice, rows.first + i * SLICE, height);
         fill_slice(&slicer, slice, rows.first + i * SLICE, height);
         share_weights(&slicer, slice);
-        slicer.made.terms_before[i + 1] =
-            slicer.made.terms_before[i] + slice->runs + slice->scatters;
+        size_t work =
+            ((size_t)slice->runs + slice->scatters) * SLICE + slicer.stray_count - slice->strays_at;
+        slice[1] = (Slice){slicer.weight_count, slicer.column_count, slicer.stray_count,
+                           .work_before = slice->work_before + work};
     }
     free(diagonals);
     return slicer.made;
@@ -102,7 +117,11 @@ void slices_free(Slices *slices) {
     free(slices->slices);
     free(slices->weights);
     free(slices->columns);
-    free(slices->terms_before);
+    free(slices->strays);
+}
+
+size_t slices_work(const Slices *slices, uint32_t begin, uint32_t end) {
+    return begin < end ? slices->slices[end].work_before - slices->slices[begin].work_before : 0;
 }
 
 WIDEST_REGISTERS static void multiply(const Slices *slices, uint32_t begin, uint32_t end,
@@ -118,11 +137,17 @@ WIDEST_REGISTERS static void multiply(const Slices *slices, uint32_t begin, uint
             lower += weight[1] * *(const Lanes *)(x + *at + PACK);
         }
         for (uint32_t left = slice->scatters; left; left--, weight += 2, at += SLICE) {
+            __builtin_prefetch(weight + 32, 0, 0);
+            __builtin_prefetch(at + 128, 0, 0); // DBG
             upper += weight[0] * (Lanes){x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
             lower += weight[1] * (Lanes){x[at[4]], x[at[5]], x[at[6]], x[at[7]]};
         }
         out[0] = upper;
         out[1] = lower;
+    }
+    for (size_t i = slices->slices[begin].strays_at, stop = last->strays_at; i < stop; i++) {
+        Stray stray = slices->strays[i];
+        y[stray.row] += stray.weight * x[stray.column];
     }
 }
 

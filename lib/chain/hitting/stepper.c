@@ -140,9 +140,8 @@ static void step_stretch(void *context, size_t index, size_t worker) {
 
 static void count_work(Stepper *stepper, Span span) {
     stepper->steps++;
-    const size_t *before = stepper->matrix.terms_before;
-    size_t terms = span.begin < span.end ? before[span.end] - before[span.begin] : 0;
-    stepper->work += (double)(STEP_WORK + stepper->restart_count + terms * SLICE);
+    stepper->work += (double)(STEP_WORK + stepper->restart_count +
+                              slices_work(&stepper->matrix, span.begin, span.end));
     if (stepper->work > stepper->reported + WORK_PER_REPORT) {
         stepper->reported = stepper->work;
         progress_report((Progress){"stepping", "steps", stepper->steps, 0, 0});
