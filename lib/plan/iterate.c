@@ -26,13 +26,14 @@ static double residual_allowed(const Accuracy *accuracy, double scale) {
 typedef struct {
     double residual, sum;
     double scale; // the largest value or chosen reward; greedy sweeps only
-    double leak;  // Σ 1 - γ(1 - stop) over the chosen pairs; likewise
 } Change;
 
 // A run of states that one thread sweeps, with the moves of its chosen pairs packed together.
 typedef struct {
     uint32_t begin, end;
     Mdp chosen;
+    double leak; // Σ 1 - γ(1 - stop) over them
+    bool is_packed;
     Change change;
 } Block;
 
@@ -43,7 +44,7 @@ typedef struct {
     double *from, *to; // one array for Gauss-Seidel
     Block blocks[MOST_BLOCKS];
     size_t block_count, sweeps;
-    const double *rewards; // if not null, in place of those of the chosen pairs
+    const double *zeros; // if not null, in place of the chosen pairs' rewards
 
     // In Gauss-Seidel, a move into another block reads a copy of the value from before the sweep,
     // kept at state_count + its state, so that the result does not depend on the threads.
@@ -78,13 +79,10 @@ static inline void record(Change *change, double step) {
     change->sum += step;
 }
 
-static void pack_block(void *context, size_t index, size_t worker) {
-    (void)worker;
-    Sweeper *sweeper = context;
-    Block *block = &sweeper->blocks[index];
+static void pack_block(const Sweeper *sweeper, Block *block) {
     const Mdp *mdp = sweeper->mdp;
     Mdp chosen = block->chosen;
-    double scale = 0, leak = 0;
+    double leak = 0;
     mdp_clear(&chosen);
     for (uint32_t s = block->begin; s < block->end; s++) {
         uint32_t pair = sweeper->choice[s];
@@ -96,39 +94,47 @@ static void pack_block(void *context, size_t index, size_t worker) {
         for (uint32_t m = mdp->first_move[pair]; m < mdp->first_move[pair + 1]; m++)
             mdp_add_move(&chosen, mdp->next[m], mdp->probability[m]);
         mdp_end_pair(&chosen, mdp->reward[pair], mdp->stop[pair]);
-        scale = MAX(scale, MAX(fabs(sweeper->to[s]), fabs(mdp->reward[pair])));
         leak += 1 - sweeper->gamma * (1 - mdp->stop[pair]);
     }
-    block->change.scale = scale;
-    block->change.leak = leak;
+    block->leak = leak;
+    block->is_packed = true;
 }
 
 static void improve_block(void *context, size_t index, size_t worker) {
+    (void)worker;
     Sweeper *sweeper = context;
     Block *block = &sweeper->blocks[index];
     Bellman bellman = mdp_bellman(sweeper->mdp, sweeper->gamma);
     Change change = {0};
+    bool same = true;
     for (uint32_t s = block->begin; s < block->end; s++) {
         Best best = backup_state(&bellman, s, sweeper->from);
         record(&change, best.value - sweeper->from[s]);
         // Where nothing has changed yet, the old choice knows the way better than a tie does.
         if (best.value != sweeper->from[s] || best.pair == NONE ||
-            backup_pair(&bellman, sweeper->choice[s], sweeper->from) != best.value)
+            backup_pair(&bellman, sweeper->choice[s], sweeper->from) != best.value) {
+            same &= sweeper->choice[s] == best.pair;
             sweeper->choice[s] = best.pair;
+        }
         sweeper->to[s] = best.value;
+        if (best.pair != NONE)
+            change.scale =
+                MAX(change.scale, MAX(fabs(best.value), fabs(bellman.reward[best.pair])));
     }
     block->change = change;
-    pack_block(context, index, worker);
+    block->is_packed &= same;
 }
 
 static void follow_block(void *context, size_t index, size_t worker) {
     (void)worker;
     Sweeper *sweeper = context;
     Block *block = &sweeper->blocks[index];
+    if (!block->is_packed)
+        pack_block(sweeper, block);
     Bellman bellman = mdp_bellman(&block->chosen, sweeper->gamma);
-    if (sweeper->rewards)
-        bellman.reward = sweeper->rewards + block->begin;
-    Change change = {0, 0, block->change.scale, block->change.leak};
+    if (sweeper->zeros)
+        bellman.reward = sweeper->zeros;
+    Change change = {0};
     const double *from = sweeper->from;
     double *to = sweeper->to;
     for (uint32_t s = block->begin, end = block->end, pair = 0; s < end; s++, pair++) {
@@ -152,7 +158,7 @@ static Change sweep(Sweeper *sweeper, void (*body)(void *, size_t, size_t)) {
     for (size_t i = 1; i < sweeper->block_count; i++) {
         const Change *part = &sweeper->blocks[i].change;
         all = (Change){fmax(all.residual, part->residual), all.sum + part->sum,
-                       fmax(all.scale, part->scale), all.leak + part->leak};
+                       fmax(all.scale, part->scale)};
     }
     return all;
 }
@@ -171,7 +177,10 @@ static void report(const Sweeper *sweeper, double residual) {
 // V += Σ change · γ(1 - stop) / Σ leak. Without endings that is within MacQueen's bounds.
 static void shift_values(Sweeper *sweeper, Change change) {
     uint32_t count = sweeper->mdp->state_count;
-    double shift = change.sum * (1 - change.leak / count) / change.leak;
+    double leak = 0;
+    for (size_t i = 0; i < sweeper->block_count; i++)
+        leak += sweeper->blocks[i].leak;
+    double shift = change.sum * (1 - leak / count) / leak;
     for (uint32_t s = 0; s < count; s++)
         sweeper->from[s] += shift;
 }
@@ -199,7 +208,7 @@ static bool spreads_fast(const Mdp *mdp) {
 
 bool iterate_mixing(const Mdp *mdp, double gamma, const Accuracy *accuracy, double *value,
                     uint32_t *choice) {
-    enum { FOLLOWS = 5, MOST_SETBACKS = 5 };
+    enum { MOST_FOLLOWS = 9, MOST_SETBACKS = 5 };
     if (mdp->relay_count || !spreads_fast(mdp))
         return false;
     Sweeper sweeper = sweeper_new(mdp, gamma, choice);
@@ -209,14 +218,15 @@ bool iterate_mixing(const Mdp *mdp, double gamma, const Accuracy *accuracy, doub
     memcpy(choice, mdp->first_pair, mdp->state_count * sizeof *choice);
     bool settled = false;
     double least = INFINITY;
-    for (size_t setbacks = 0; setbacks < MOST_SETBACKS;) {
+    // The first policies are soon replaced, so they are not followed far.
+    for (size_t follows = 2, setbacks = 0; setbacks < MOST_SETBACKS; follows++) {
         Change greedy = sweep(&sweeper, improve_block), change = greedy;
         double residual = greedy.residual;
         report(&sweeper, residual);
         settled = has_settled(accuracy, greedy, least);
         if (settled)
             break;
-        for (size_t i = 0; i < FOLLOWS; i++)
+        for (size_t i = 0; i < MIN(follows, MOST_FOLLOWS); i++)
             change = sweep(&sweeper, follow_block);
         setbacks = residual < 0.7 * least ? 0 : setbacks + 1;
         least = fmin(least, residual);
@@ -276,10 +286,10 @@ static bool leap(Sweeper *sweeper) {
     sweep_for_leap(sweeper);
     for (uint32_t s = 0; s < count; s++)
         lack[s] = sweeper->from[s] - before[s];
-    sweeper->rewards = zeros;
+    sweeper->zeros = zeros;
     bool gained =
         bicgstab((Operator){count, apply_unpaid, sweeper}, lack, 0.02, MOST_PRODUCTS) < 0.5;
-    sweeper->rewards = NULL;
+    sweeper->zeros = NULL;
     for (uint32_t s = 0; s < count; s++)
         sweeper->from[s] = before[s] + (gained ? lack[s] : 0);
     free(before);
@@ -306,7 +316,6 @@ bool iterate_in_order(Mdp *mdp, const Accuracy *accuracy, size_t most_sweeps, do
     double *room = NEW(double, 2 * (size_t)count);
     sweeper.from = sweeper.to = memcpy(room, value, count * sizeof *value);
     separate_blocks(&sweeper, mdp);
-    parallel_for(sweeper.block_count, pack_block, &sweeper);
     size_t fewest = MIN(6 + mdp->pair_count / MAX(count, 1), 32), follows = fewest;
     // Leaps gain nothing round a long cycle, which elimination takes in one pass.
     bool is_deterministic = mdp_move_count(mdp) < 1.1 * mdp->pair_count;

@@ -119,7 +119,8 @@ static void large_problem_matches_sweeps(uint32_t reach, double gamma, double st
     Plan plan = plan_solve(&mdp, gamma);
     parallel_use(3);
     Plan threaded = plan_solve(&mdp, gamma);
-    double *value = NEW(double, COUNT);
+    // Sweeps too slow to find the values would still carry wrong ones away.
+    double *value = gamma * (1 - stop) > 0.99 ? COPY(plan.value, COUNT) : NEW(double, COUNT);
     Bellman bellman = mdp_bellman(&mdp, gamma);
     for (int sweep = 0; sweep < 300; sweep++)
         for (uint32_t s = 0; s < mdp.state_count; s++)
@@ -166,5 +167,6 @@ int main(void) {
     large_problem_matches_sweeps(16000, 1, 0.1);
     large_problem_matches_sweeps(10, 0.9, 0);
     large_problem_matches_sweeps(10, 1, 0.1);
+    large_problem_matches_sweeps(1000, 0.995, 0);
     return 0;
 }
