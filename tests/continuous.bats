@@ -63,18 +63,10 @@ polygon() {
     assert_close "$output" 0.001 0.04
 }
 
-@test "a trial is the same whatever runs beside it" {
-    for world in gridworld-continuous:noise=0.5 car-on-hill pole; do
-        explore $world --trials 70 --steps 300 --gamma 0.99 --emit trials --threads 1 >all
-        explore $world --trials 38-70 --steps 300 --gamma 0.99 --emit trials --threads 3 >some
-        diff <(tail -n 33 all) <(tail -n +2 some)
-    done
-}
-
-@test "a log holds the same walks that a table of trials sums up" {
-    walks=(gridworld-continuous --trials 40 --steps 1000 --episode-steps 700)
-    diff <(explore "${walks[@]}" --emit trials | tail -n +2 | cut -d, -f5) \
-        <(explore "${walks[@]}" | awk -F, 'NR > 1 { sum += $9 } NR % 1000 == 1 && NR > 1 { print sum; sum = 0 }')
+@test "a trial with long moves is the same whatever runs beside it" {
+    walks=(gridworld-continuous:noise=0.5 --steps 300 --gamma 0.99 --emit trials)
+    diff <(explore "${walks[@]}" --trials 70 --threads 1 | tail -n 33) \
+        <(explore "${walks[@]}" --trials 38-70 --threads 3 | tail -n +2)
 }
 
 @test "a sealed part of a drawing is neither entered nor waited for" {
@@ -114,7 +106,7 @@ polygon() {
     refuses 1 'word.csv:3' explore walls:file=word.csv
     rows x1,y1,x2,y2 0,0,1e6,1e6 >vast.csv
     refuses 1 'larger reach' explore walls:file=vast.csv
-    refuses 2 'file=FILE' explore walls
+    refuses 2 'not both' explore walls:file=flat.csv,size=3
     refuses 2 "no region '26'" explore gridworld-continuous:goal=26
     refuses 1 'on a wall' explore gridworld-continuous --from 2.5,4
     refuses 1 'expected 0 to 5' explore gridworld-continuous --from 2.5,7

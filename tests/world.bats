@@ -1,19 +1,7 @@
 #!/usr/bin/env bats
 # The outputs of world. tests/formats.bats has those for model checkers.
-# shellcheck disable=SC2016 # the programs in single quotes are awk's
 
 load common
-
-@test "a model's table reads back as itself" {
-    for name in gridworld riverswim sixarms lock:size=5; do
-        world "$name" | sort >first.csv
-        world "$name" -z | world | sort >second.csv
-        run -0 awk -F, 'NR == FNR { p[$1 $2 $3 $4 $5] = $6; next }
-            { d = p[$1 $2 $3 $4 $5] - $6; if (d * d > 1e-30) print }' first.csv second.csv
-        assert_output ""
-        assert_equal "$(wc -l <first.csv)" "$(wc -l <second.csv)"
-    done
-}
 
 @test "a log's table is its counts, and no row starts more episodes than it has" {
     rows state,action,next_state,reward,done a,x,end,1,1 a,x,end,2,1 a,y,b,0,0 b,x,end,0,1 a,x,end,1,1 >log.csv

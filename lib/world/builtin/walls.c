@@ -5,6 +5,7 @@
 #include "world/builtin/walker.h"
 
 enum { MOST_WALLS = 10000000, MOST_REGIONS = 1 << 22, MOST_PROBES = 1 << 20, PROBES_PER_REACH = 9 };
+enum { USUAL_SIZE = 10 };
 
 // Further out than this many moves, a wall's skin would be thicker than a thousandth of one.
 static const double FURTHEST = 1e8;
@@ -152,8 +153,9 @@ static Simulator *segments_simulator(Source *source, const char *file, Spec spec
 }
 
 static Simulator *make(Spec spec) {
-    if (spec_has(spec, "file") == spec_has(spec, "size"))
-        fail_usage("'%s': expected either file=FILE, or size=N for a random maze", spec.text);
+    if (spec_has(spec, "file") && spec_has(spec, "size"))
+        fail_usage("'%s': expected file=FILE, or size=N for a random maze, but not both",
+                   spec.text);
     char *file = spec_has(spec, "file") ? text_copy(spec_text(spec, "file")) : NULL;
     Source *source = file ? source_open(file) : NULL;
     Simulator *simulator;
@@ -165,7 +167,9 @@ static Simulator *make(Spec spec) {
         simulator = maze_simulator(maze_read(source), spec);
         source_close(source);
     } else {
-        uint32_t size = (uint32_t)spec_count(spec, "size", 2, MOST_MAZE_SIDE);
+        uint32_t size = spec_has(spec, "size")
+                            ? (uint32_t)spec_count(spec, "size", 2, MOST_MAZE_SIDE)
+                            : USUAL_SIZE;
         simulator =
             maze_simulator(maze_carved(size, spec_count(spec, "seed", 0, UINT64_MAX)), spec);
     }
