@@ -32,7 +32,8 @@ static void check_printing(double value) {
 static bool reads_plainly(const char *text, char point) {
     char padded[128 + NUMBER_SLACK];
     memset(padded, '7', sizeof padded);
-    Text field = {memcpy(padded, text, strlen(text)), strlen(text)};
+    Text field = {padded, strlen(text)};
+    memcpy(padded, text, field.length);
     double quick, general;
     int quick_digit, general_digit;
     if (!parse_plain_decimal(field, point, &quick, &quick_digit))
