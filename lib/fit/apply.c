@@ -4,7 +4,7 @@
 typedef struct {
     const Adviser *adviser;
     Writer *out;
-    size_t width, record_size;
+    size_t width;
     size_t rows, missed;
 } Applying;
 
@@ -26,11 +26,10 @@ static void digest(void *context, const Batch *batch) {
     Copied *copied = batch->scratch;
     Buffer *rows = &copied->chunk.rows;
     if (adviser->answer)
-        adviser->answer(adviser->context, batch->records, applying->record_size,
-                        batch->record_count);
+        adviser->answer(adviser->context, batch->records, batch->record_size, batch->record_count);
     copied->missed = 0;
     for (size_t row = 0; row < batch->row_count; row++) {
-        const char *record = (char *)batch->records + batch->order[row] * applying->record_size;
+        const char *record = batch_row(batch, row);
         const Text *fields = (const Text *)(record + adviser->query_size);
         for (size_t column = 0; column < applying->width; column++)
             put_text(rows, fields[column]);
@@ -54,16 +53,15 @@ static void release(void *copied) {
 
 void apply_adviser(const Adviser *adviser, Reader *states, Writer *out) {
     size_t width = reader_width(states);
-    Applying applying = {adviser, out, width,
-                         .record_size = adviser->query_size + width * sizeof(Text)};
+    Applying applying = {adviser, out, width, 0, 0};
     Buffer *header = writer_row(out);
     for (size_t column = 0; column < width; column++)
         put_text(header, reader_name(states, column));
     put_dotted_names(header, "action", adviser->action_names);
     put_fields(header, "value");
     end_row(header);
-    reader_scan(states, &(Scan){&applying, applying.record_size, decode, digest, take,
-                                sizeof(Copied), release});
+    reader_scan(states, &(Scan){&applying, adviser->query_size + width * sizeof(Text), decode,
+                                digest, take, sizeof(Copied), release});
     if (applying.missed)
         note("%s: the policy has no action for %zu of %zu rows, which are left empty",
              reader_file(states), applying.missed, applying.rows);

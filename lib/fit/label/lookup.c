@@ -15,7 +15,7 @@ typedef struct {
     Schema schema;
     size_t action, value, probability, step; // columns
     Labels states, actions;
-    Map entry_of; // by step and state
+    Map entry_of; // by step and state; without steps, entries are numbered as states are
     Entry *entries;
     size_t count, capacity;
 } Lookup;
@@ -48,8 +48,10 @@ static void add_entry(void *context, const Row *row) {
     Buffer joined = {0};
     Text label = schema_label(&lookup->schema, row, ROLE_STATE, &joined);
     uint32_t state = labels_add(&lookup->states, label);
-    uint32_t id =
-        map_intern(&lookup->entry_of, key_of(step_of(row, lookup->step), state), lookup->count);
+    uint32_t id = lookup->step == NO_COLUMN
+                      ? state
+                      : map_intern(&lookup->entry_of, key_of(step_of(row, lookup->step), state),
+                                   lookup->count);
     if (id == lookup->count) {
         RESERVE(lookup->entries, lookup->capacity, lookup->count + 1);
         lookup->entries[lookup->count++] = entry;
@@ -79,6 +81,13 @@ typedef struct {
     size_t step;   // its column there, if the policy depends on it
 } Asking;
 
+static uint32_t entry_at(const Lookup *lookup, uint32_t step, uint32_t state) {
+    if (lookup->step == NO_COLUMN)
+        return state;
+    uint32_t entry = map_find(&lookup->entry_of, key_of(step, state));
+    return entry != NONE ? entry : map_find(&lookup->entry_of, key_of(ANY_STEP, state));
+}
+
 // A query is the entry itself, or null.
 static void ask(const void *context, const Row *row, void *query) {
     const Asking *asking = context;
@@ -86,10 +95,9 @@ static void ask(const void *context, const Row *row, void *query) {
     Buffer joined = {0};
     uint32_t state =
         labels_find(&lookup->states, schema_label(&asking->schema, row, ROLE_STATE, &joined));
-    uint32_t entry = map_find(&lookup->entry_of, key_of(step_of(row, asking->step), state));
-    if (entry == NONE)
-        entry = map_find(&lookup->entry_of, key_of(ANY_STEP, state));
+    uint32_t entry = entry_at(lookup, step_of(row, asking->step), state);
     *(const Entry **)query = entry == NONE ? NULL : &lookup->entries[entry];
+    __builtin_prefetch(*(const Entry **)query);
     free(joined.bytes);
 }
 

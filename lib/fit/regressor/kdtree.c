@@ -3,6 +3,7 @@
 #include "fit/regressor/kdtree.h"
 
 #include "base/memory.h"
+#include "base/pack.h"
 #include "base/parallel.h"
 #include "fit/regressor/quad.h"
 
@@ -185,7 +186,7 @@ static inline float ranked_distance(Ranked rank) {
     return distance;
 }
 
-static inline Ranked rank_box(const KdTree *tree, const Quad *query, size_t node) {
+INLINED Ranked rank_box(const KdTree *tree, const Quad *query, size_t node) {
     const Quad *low = (const Quad *)box_low(tree, node), *high = low + tree->quads;
     Quad sum = {0};
     for (size_t q = 0; q < tree->quads; q++) {
@@ -195,31 +196,59 @@ static inline Ranked rank_box(const KdTree *tree, const Quad *query, size_t node
     return ranked(quad_sum(sum), node);
 }
 
-// Offers a leaf's points to `nearest`, which stays sorted.
-static void search_leaf(const KdTree *tree, const float *query, size_t leaf, size_t wanted,
-                        Neighbour *nearest) {
-    const Quad *column = tree->leaves + leaf * tree->dimension * LEAF_QUADS;
-    Quad sums[LEAF_QUADS] = {0};
-    for (size_t input = 0; input < tree->dimension; input++, column += LEAF_QUADS)
-#pragma GCC unroll 8
-        for (size_t q = 0; q < LEAF_QUADS; q++)
-            sums[q] += (column[q] - query[input]) * (column[q] - query[input]);
-    uint32_t nearer = 0;
-#pragma GCC unroll 8
-    for (size_t q = 0; q < LEAF_QUADS; q++)
-        nearer |= quad_bits(sums[q] < nearest[wanted - 1].distance) << 4 * q;
-    for (size_t first = first_point(tree->count, tree->depth, leaf); nearer; nearer &= nearer - 1) {
-        size_t i = (size_t)__builtin_ctz(nearer), at = wanted - 1;
-        float distance = sums[i / 4][i % 4];
-        if (distance >= nearest[at].distance)
-            continue;
-        for (; at > 0 && nearest[at - 1].distance > distance; at--)
-            nearest[at] = nearest[at - 1];
-        nearest[at] = (Neighbour){distance, (uint32_t)(first + i)};
+// The nearest points so far, in order, each ranked above its place among the points searched.
+// As doubles, ranks keep their order, and an insertion needs no branch.
+typedef struct {
+    Pack ranks[MOST_WANTED / PACK + 1];
+    size_t wanted;
+    uint32_t firsts[LEAST_LEAVES_SEARCHED + MOST_WANTED]; // the first point of each leaf searched
+    size_t leaf_count;
+} Shortlist;
+
+INLINED Ranked rank_at(const Shortlist *list, size_t i) {
+    Ranked rank;
+    memcpy(&rank, (const double *)list->ranks + i, sizeof rank);
+    return rank;
+}
+
+INLINED void insert(Shortlist *list, Ranked rank) {
+    Pack added = (Pack)((PackBits){0} + rank), before = {0};
+    for (size_t i = 0; i * PACK < list->wanted; i++) {
+        Pack own = list->ranks[i];
+        Pack shifted = __builtin_shufflevector(before, own, 3, 4, 5, 6);
+        list->ranks[i] = pack_min(own, pack_max(shifted, added));
+        before = own;
     }
 }
 
-static Ranked take_least(Ranked *open, size_t *count) {
+INLINED void search_leaf(const KdTree *tree, const float *query, size_t leaf, Shortlist *list) {
+    const float *column = (const float *)(tree->leaves + leaf * tree->dimension * LEAF_QUADS);
+    Lanes sums[LEAF_POINTS / LANES];
+#pragma GCC unroll 4
+    for (size_t g = 0; g < COUNT_OF(sums); g++)
+        sums[g] = (Lanes){0};
+    for (size_t input = 0; input < tree->dimension; input++, column += LEAF_POINTS)
+#pragma GCC unroll 4
+        for (size_t g = 0; g < COUNT_OF(sums); g++) {
+            Lanes gap = ((const Lanes *)column)[g] - query[input];
+            sums[g] += gap * gap;
+        }
+    float distances[LEAF_POINTS], farthest = ranked_distance(rank_at(list, list->wanted - 1));
+#pragma GCC unroll 4
+    for (size_t g = 0; g < COUNT_OF(sums); g++)
+        ((Lanes *)distances)[g] = sums[g];
+    uint32_t nearer = 0;
+#pragma GCC unroll 8
+    for (size_t q = 0; q < LEAF_QUADS; q++)
+        nearer |= quad_bits(((Quad *)distances)[q] < farthest) << 4 * q;
+    for (; nearer; nearer &= nearer - 1) {
+        size_t i = (size_t)__builtin_ctz(nearer);
+        insert(list, ranked(distances[i], list->leaf_count * LEAF_POINTS + i));
+    }
+    list->firsts[list->leaf_count++] = (uint32_t)first_point(tree->count, tree->depth, leaf);
+}
+
+INLINED Ranked take_least(Ranked *open, size_t *count) {
     Ranked least = open[0];
     size_t at = 0;
     for (size_t i = 1; i < *count; i++) {
@@ -231,19 +260,23 @@ static Ranked take_least(Ranked *open, size_t *count) {
 }
 
 // Best bin first: go down to the nearer box, and come back to the nearest of those passed over.
-void kd_search(const KdTree *tree, const float *query, size_t wanted, Neighbour *nearest) {
+WIDEST_REGISTERS void kd_search(const KdTree *tree, const float *query, size_t wanted,
+                                Neighbour *nearest) {
     Quad padded[tree->quads];
     padded[tree->quads - 1] = (Quad){0};
     memcpy(padded, query, tree->dimension * sizeof *query);
-    for (size_t i = 0; i < wanted; i++)
-        nearest[i] = (Neighbour){INFINITY, 0};
+    Shortlist list;
+    list.wanted = wanted;
+    list.leaf_count = list.firsts[0] = 0;
+    for (size_t i = 0; i * PACK < wanted; i++)
+        list.ranks[i] = (Pack)((PackBits){0} + ranked(INFINITY, 0));
     size_t leaves = (size_t)1 << tree->depth, open_count = 1;
     size_t budget = LEAST_LEAVES_SEARCHED + wanted / WANTED_PER_EXTRA_LEAF;
     Ranked open[MOST_OPEN];
     open[0] = ranked(0, 1);
     while (open_count && budget--) {
         Ranked box = take_least(open, &open_count);
-        float farthest = nearest[wanted - 1].distance;
+        float farthest = ranked_distance(rank_at(&list, wanted - 1));
         if (ranked_distance(box) >= farthest)
             break;
         while ((uint32_t)box < leaves && ranked_distance(box) < farthest) {
@@ -255,6 +288,11 @@ void kd_search(const KdTree *tree, const float *query, size_t wanted, Neighbour 
                 ranked_distance(open[open_count]) < farthest && open_count < MOST_OPEN - 1;
         }
         if (ranked_distance(box) < farthest)
-            search_leaf(tree, query, (uint32_t)box - leaves, wanted, nearest);
+            search_leaf(tree, query, (uint32_t)box - leaves, &list);
+    }
+    for (size_t i = 0; i < wanted; i++) {
+        uint32_t place = (uint32_t)rank_at(&list, i);
+        nearest[i] = (Neighbour){ranked_distance(rank_at(&list, i)),
+                                 list.firsts[place / LEAF_POINTS] + place % LEAF_POINTS};
     }
 }

@@ -17,6 +17,8 @@ typedef struct KdTree KdTree;
 KdTree *kd_build(const float *points, size_t count, size_t dimension);
 void kd_free(KdTree *tree);
 
+enum { MOST_WANTED = 1001 };
+
 typedef struct {
     float distance; // squared
     uint32_t point;

@@ -5,7 +5,7 @@
 #include "fit/regressor/regressor.h"
 #include "fit/regressor/tilt.h"
 
-enum { MOST_NEIGHBOURS = 1000, MOST_TILTS = 10 };
+enum { MOST_NEIGHBOURS = MOST_WANTED - 1, MOST_TILTS = 10 };
 
 // Examples with the same inputs are one site, with their total weight and their mean target.
 typedef struct {
@@ -111,7 +111,7 @@ static void locate(const void *model, const float *points, size_t count, uint32_
     const Kernel *kernel = model;
     size_t wanted = MIN(kernel->neighbours + 1, kernel->site_count),
            quads = (terms(kernel) + 3) / 4;
-    Neighbour nearest[MOST_NEIGHBOURS + 1];
+    Neighbour nearest[MOST_WANTED];
     Quad *own = NEW(Quad, quads * (1 + kernel->dimension)), *offsets = own + quads;
     for (size_t at = 0; at < count; at++) {
         const float *point = points + at * kernel->dimension;

@@ -2,17 +2,17 @@
 // instruction set gives the same bits.
 #include "fit/regressor/perceptron.h"
 
+#include "base/hints.h"
 #include "base/memory.h"
-#include "base/pack.h"
+#include "fit/regressor/quad.h"
 
 #include <stdint.h>
 #include <string.h>
 
 #define EACH_GROUP(g) _Pragma("GCC unroll 8") for (size_t g = 0; (g) < GROUPS; (g)++)
 
-enum { LANES = 8, GROUPS = PERCEPTRON_BATCH / LANES };
+enum { GROUPS = PERCEPTRON_BATCH / LANES };
 
-typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t LaneBits __attribute__((vector_size(4 * LANES)));
 #define MAGNITUDE(lanes) ((Lanes)((LaneBits)(lanes)&INT32_MAX))
 

@@ -6,6 +6,10 @@
 typedef float Quad __attribute__((vector_size(16), aligned(4), may_alias));
 typedef int32_t QuadMask __attribute__((vector_size(16)));
 
+// Eight, for plain arithmetic: one register with AVX2, and two without.
+enum { LANES = 8 };
+typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
 static inline Quad quad_of(float value) {
     return (Quad){value, value, value, value};
 }

@@ -1,6 +1,6 @@
 #include "fit/regressor/tree.h"
 
-#include "base/pack.h"
+#include "base/hints.h"
 
 static unsigned input_bits_for(size_t dimension) {
     return 64 - (unsigned)__builtin_clzll((dimension - 1) | 1);

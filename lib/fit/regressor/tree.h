@@ -56,10 +56,13 @@ bool tree_load(Tree *tree, Parameters *parameters, size_t dimension); // false i
 void trees_descend(const Tree *trees, size_t tree_count, const float *points, size_t count,
                    size_t dimension, uint32_t *leaves);
 
-// Examples as the grower moves them: the inputs, zeros, and last the target and the weight.
+// Examples as the grower moves them: the inputs that vary, zeros, and last the target and the
+// weight.
 typedef struct {
     Quad *rows;
     size_t count, dimension, quads; // `quads` to a row
+    size_t width;                   // the count of inputs, with those that never vary
+    uint16_t inputs[MOST_INPUTS];   // the number of each that does
 } TreeRows;
 
 TreeRows tree_rows(const Examples *examples);

@@ -2,22 +2,27 @@
 // at each split, so that every pass reads memory in order, and none of them branches on the data.
 #include "fit/regressor/tree.h"
 
-#include "base/pack.h"
+#include "base/hints.h"
 
 #include <float.h>
 
 enum { TARGET_LANE = 2, WEIGHT_LANE = 3, MOST_QUADS = (MOST_INPUTS + 5) / 4 };
 
 TreeRows tree_rows(const Examples *examples) {
-    size_t dimension = examples->dimension, quads = (dimension + 5) / 4;
-    Quad *rows = NEW(Quad, examples->count * quads);
-    for (size_t i = 0; i < examples->count; i++) {
-        Quad *row = rows + i * quads;
-        memcpy(row, examples->inputs + i * dimension, dimension * sizeof(float));
-        row[quads - 1][TARGET_LANE] = examples->targets[i];
-        row[quads - 1][WEIGHT_LANE] = examples->weights[i];
+    TreeRows rows = {.count = examples->count, .width = examples->dimension};
+    for (size_t i = 0; i < examples->dimension; i++)
+        if (examples->low[i] < examples->high[i])
+            rows.inputs[rows.dimension++] = (uint16_t)i;
+    rows.quads = (rows.dimension + 5) / 4;
+    rows.rows = NEW(Quad, rows.count * rows.quads);
+    for (size_t example = 0; example < rows.count; example++) {
+        Quad *row = rows.rows + example * rows.quads;
+        for (size_t i = 0; i < rows.dimension; i++)
+            row[i / 4][i % 4] = examples->inputs[example * rows.width + rows.inputs[i]];
+        row[rows.quads - 1][TARGET_LANE] = examples->targets[example];
+        row[rows.quads - 1][WEIGHT_LANE] = examples->weights[example];
     }
-    return (TreeRows){rows, examples->count, dimension, quads};
+    return rows;
 }
 
 void tree_scratch_free(TreeScratch *scratch) {
@@ -170,7 +175,8 @@ INLINED void grow(const TreeRows *rows, size_t quads, float least_split, Random 
             continue;
         }
         uint32_t lows = partition(&node, quads, cut);
-        uint32_t low = (uint32_t)tree_make_split(&tree, node.at, cut.input, cut.threshold);
+        uint32_t low =
+            (uint32_t)tree_make_split(&tree, node.at, rows->inputs[cut.input], cut.threshold);
         RESERVE(stack, capacity, depth + 1);
         stack[depth++] = (Pending){node.spare + lows * quads, node.own + lows * quads,
                                    node.spare + lows * quads, node.count - lows, low + 1};
@@ -184,7 +190,7 @@ Tree tree_grow(const TreeRows *rows, float least_split, Random random, TreeScrat
     if (!scratch->tree.nodes) {
         RESIZE(scratch->rows[0], rows->count * rows->quads);
         RESIZE(scratch->rows[1], rows->count * rows->quads);
-        scratch->tree = tree_begin(rows->count, rows->dimension);
+        scratch->tree = tree_begin(rows->count, rows->width);
     }
     if (rows->quads == 1)
         grow(rows, 1, least_split, random, scratch);

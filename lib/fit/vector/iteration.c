@@ -95,7 +95,8 @@ static void set_targets(Iteration *it) {
 static void fit_stage(Iteration *it, size_t stage, size_t previous_stage) {
     QFunction *q = it->q;
     size_t count = q_models_per_stage(q);
-    successors_forget(it->successors);
+    if (!q->regressor->refit_is_exact)
+        successors_forget(it->successors);
     for (size_t m = 0; m < count; m++) {
         if (it->training.examples[m].count == 0)
             continue;
@@ -120,7 +121,10 @@ static void iterate(Iteration *it, uint64_t step, Valuing valuing) {
     if (it->done > 0) {
         if (it->followed && (!it->decisions || it->followed->stage_count > 1))
             follow(it, step + 1);
-        successors_values(it->successors, step + 1, it->decisions, valuing, it->values);
+        // Where a fit depends on the inputs alone, every stage has its terms in the same places.
+        bool reused = valuing == VALUE_ONCE && q->regressor->refit_is_exact;
+        successors_values(it->successors, step + 1, it->decisions, reused ? VALUE_AGAIN : valuing,
+                          it->values);
     }
     set_targets(it);
     if (valuing == VALUE_ONCE)

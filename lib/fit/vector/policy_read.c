@@ -169,7 +169,7 @@ static bool take_row(Reading *reading, const Record *record, Place place) {
 static void take(void *context, const Batch *batch) {
     Reading *reading = context;
     for (size_t i = 0; i < batch->row_count; i++) {
-        const Record *record = (const Record *)batch->records + batch->order[i];
+        const Record *record = batch_row(batch, i);
         size_t item = MIN(record->item, ITEM_PARAMETER);
         if (!may_follow(item, reading->last_item))
             fail_damaged(batch_place(batch, i), "this row is out of place");
