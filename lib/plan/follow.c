@@ -108,48 +108,69 @@ static void push_mass(const Mdp *chain, double gamma, uint32_t begin, uint32_t e
                 after[chain->next[m]] += gamma * mass[s] * chain->probability[m];
 }
 
-// Replaces the mass by y = mass + γ y P.
-static void visit_for_ever(Mdp *mdp, double gamma, double *mass) {
-    Chain chain = {mdp->state_count, NEW(uint32_t, mdp->state_count + 1), mdp->next,
-                   mdp->probability, NEW(double, mdp->state_count)};
+struct Visits {
+    const Mdp *mdp;
+    const Rule *rule;
+    Span span;
+    Chain lasting; // without a limit: the last layer, discounted
+    Solver *solver;
+};
+
+static Chain discounted_chain(const Mdp *mdp, double gamma) {
+    Chain chain = chain_new(mdp->state_count, mdp_move_count(mdp));
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         double discount = fmax(mdp_discount(mdp, s, gamma), 1e-100); // edges must stay above 0
         chain.first[s + 1] = mdp->first_move[mdp->first_pair[s + 1]];
         chain.exit[s] = 1;
-        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++) {
+        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
             chain.exit[s] = (1 - discount) + discount * mdp->stop[p];
-            for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1]; m++)
-                chain.probability[m] *= discount;
+        for (uint32_t m = chain.first[s]; m < chain.first[s + 1]; m++) {
+            chain.next[m] = mdp->next[m];
+            chain.probability[m] = discount * mdp->probability[m];
         }
     }
-    Solver *solver = solver_new(&chain);
-    solver_occupancy(solver, mass);
-    solver_free(solver);
-    free(chain.first);
-    free(chain.exit);
+    return chain;
 }
 
-void follow_visits(const Mdp *mdp, const Rule *rule, Span span, const double *start,
-                   void (*visit)(void *context, size_t layer, const double *visits),
-                   void *context) {
-    uint32_t count = mdp->state_count, first_relay = mdp_first_relay(mdp);
+Visits *visits_open(const Mdp *mdp, const Rule *rule, Span span) {
+    Visits *visits = NEW(Visits, 1);
+    *visits = (Visits){mdp, rule, .span = span};
+    if (span.steps == 0) {
+        Mdp last = mdp_under(mdp, rule, rule->layers - 1, NULL);
+        visits->lasting = discounted_chain(&last, span.gamma);
+        visits->solver = solver_new(&visits->lasting);
+        mdp_free(&last);
+    }
+    return visits;
+}
+
+void visits_close(Visits *visits) {
+    solver_free(visits->solver);
+    chain_free(&visits->lasting);
+    free(visits);
+}
+
+void visits_from(Visits *visits, const double *start,
+                 void (*visit)(void *context, size_t layer, const double *mass), void *context) {
+    const Rule *rule = visits->rule;
+    uint32_t count = visits->mdp->state_count, first_relay = mdp_first_relay(visits->mdp);
     double *mass = NEW(double, count), *after = NEW(double, count);
     memcpy(mass, start, rule->state_count * sizeof *mass);
-    Mdp chain = mdp_under(mdp, rule, 0, NULL);
-    uint64_t steps = span.steps ? span.steps : rule->layers - 1;
+    Mdp chain = {0};
+    uint64_t steps = visits->solver ? rule->layers - 1 : visits->span.steps;
     for (uint64_t step = 0; step < steps; step++) {
+        if (step < rule->layers) {
+            mdp_free(&chain);
+            chain = mdp_under(visits->mdp, rule, step, NULL);
+        }
         memset(after, 0, count * sizeof *after);
-        push_mass(&chain, span.gamma, 0, first_relay, mass, after);
+        push_mass(&chain, visits->span.gamma, 0, first_relay, mass, after);
         push_mass(&chain, 1, first_relay, count, after, after);
         visit(context, step, mass);
         memcpy(mass, after, first_relay * sizeof *mass);
-        if (step + 1 < rule->layers) {
-            mdp_free(&chain);
-            chain = mdp_under(mdp, rule, step + 1, NULL);
-        }
     }
-    if (span.steps == 0) {
-        visit_for_ever(&chain, span.gamma, mass);
+    if (visits->solver) {
+        solver_occupancy(visits->solver, mass);
         visit(context, steps, mass);
     }
     mdp_free(&chain);

@@ -26,9 +26,14 @@ static inline double rule_weight(const Rule *rule, size_t layer, uint32_t state,
 // V(s) = Σ π(a|s) Q(s,a)
 Schedule follow_values(const Mdp *mdp, const Rule *rule, Span span);
 
+// Where a rule goes from any number of starts, which share the work of a solve. It borrows.
+typedef struct Visits Visits;
+Visits *visits_open(const Mdp *mdp, const Rule *rule, Span span);
+void visits_close(Visits *visits);
+
 // Calls `visit` for each layer of follow_values, with the discounted visits to each state in it.
-void follow_visits(const Mdp *mdp, const Rule *rule, Span span, const double *start,
-                   void (*visit)(void *context, size_t layer, const double *visits), void *context);
+void visits_from(Visits *visits, const double *start,
+                 void (*visit)(void *context, size_t layer, const double *mass), void *context);
 
 // The chance from each state, undiscounted, of ever stumbling, if that happens with the chance in
 // `risk`, at [layer * state_count + state] for the first `risk_layers` layers and then as in the

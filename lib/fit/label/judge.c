@@ -150,16 +150,15 @@ static double worst_surprise(const Audit *audit) {
 
 // By the delta method, Var V = Σ visits(s,a)² σ²(s,a) / n(s,a). An action that has no rows counts
 // as one row whose target could be any in the log.
-static void run_audit(Audit *audit, const double *start) {
+static void run_audit(Audit *audit, Visits *visits, const double *start) {
     const Hearing *hearing = audit->hearing;
     const Model *model = hearing->fit->model;
     const double *value = audit->values->value;
-    Span span = judged_span(hearing->fit->options);
     double variance = start_variance(hearing->fit, value, audit->judgement.hedged);
     audit->influence = NEW(double, model->pair_count);
     audit->unshaken = NEW(double, model->pair_count);
     audit->unseen = NEW(double, model->state_count);
-    follow_visits(audit->mdp, hearing->rule, span, start, audit_layer, audit);
+    visits_from(visits, start, audit_layer, audit);
     Range range = range_of_targets(audit, 0, model->state_count);
     for (uint32_t p = 0; p < model->pair_count; p++)
         variance += audit->influence[p] * audit->influence[p] / hearing->whole->seen[p];
@@ -179,6 +178,7 @@ Judgement *judge(const Hearing *hearing, const Starts *starts) {
     double *trust = trust_of(hearing->prior, hearing->noise, 1);
     Mdp mdp = first_guess(hearing, trust);
     Schedule values = follow_values(&mdp, hearing->rule, judged_span(hearing->fit->options));
+    Visits *visits = visits_open(&mdp, hearing->rule, judged_span(hearing->fit->options));
     Judgement *judgements = NEW(Judgement, starts->count);
     for (size_t i = 0; i < starts->count; i++) {
         double guess = value_at_start(starts, i, values.value);
@@ -187,10 +187,11 @@ Judgement *judge(const Hearing *hearing, const Starts *starts) {
         if (starts->states)
             alone[starts->states[i]] = 1;
         if (isfinite(guess))
-            run_audit(&audit, starts->states ? alone : model->start);
+            run_audit(&audit, visits, starts->states ? alone : model->start);
         judgements[i] = audit.judgement;
         free(alone);
     }
+    visits_close(visits);
     schedule_free(&values);
     mdp_free(&mdp);
     free(trust);
