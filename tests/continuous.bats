@@ -155,19 +155,25 @@ polygon() {
 @test "the pole follows its equation, within its noise, and falls past level" {
     explore pole --strategy ras --steps 300 >log
     run awk -F, '
-        function speed_after(u,  a, w, i, c, change) {
+        function pull(a, w, u,  c) {
+            c = cos(a)
+            return (9.8 * sin(a) - 0.05 * w * w * sin(2 * a) - 0.1 * c * u) / (2 / 3 - 0.1 * c * c)
+        }
+        function swing(u,  i, half) {
             a = $3; w = $4
-            for (i = 0; i < 500; i++) {
-                c = cos(a)
-                change = (9.8 * sin(a) - 0.05 * w * w * sin(2 * a) - 0.1 * c * u) / (2 / 3 - 0.1 * c * c)
-                a += 0.0002 * w; w += 0.0002 * change
+            for (i = 0; i < 100; i++) {
+                half = w + 0.0005 * pull(a, w, u)
+                w += 0.001 * pull(a + 0.0005 * w, half, u); a += 0.001 * half
             }
             return w
         }
+        # The force that gives the next speed must be within the noise, and give the next angle.
         NR > 1 && $3 * $3 < 0.5 {
-            low = speed_after($5 + 10); high = speed_after($5 - 10)
-            share = ($7 - low) / (high - low)
-            wrong += share < -0.01 || share > 1.01; far += share < 0.1 || share > 0.9
+            slope = (swing($5 + 10) - swing($5 - 10)) / 20
+            u = $5
+            for (k = 0; k < 3; k++) u += ($7 - swing(u)) / slope
+            swing(u)
+            wrong += (u - $5) ^ 2 > 10.01 ^ 2 || (a - $6) ^ 2 > 5e-5 ^ 2; far += (u - $5) ^ 2 > 64
         }
         NR > 1 { fallen = $6 * $6 > 2.4674011; wrong += $8 != -fallen || $9 != fallen }
         END { print wrong, (far > 15) }' log

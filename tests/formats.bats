@@ -166,6 +166,13 @@ expected_table() {
     done
 }
 
+@test "a state that a log never left is exported as unknown, and reads back as an ending" {
+    rows state,next_state,done a,b,1 a,lost,0 | world --emit storm >log.drn
+    grep -q '^state 2 .* unknown$' log.drn
+    run -0 world log.drn
+    assert_output "$(rows state,next_state,reward,done,probability,start a,b,0,1,0.5,1 a,lost,0,1,0.5,0)"
+}
+
 @test "rows into one state are exported with their mean reward" {
     rows state,next_state,reward,probability a,b,4,1/4 a,b,0,1/4 a,c,8,1/2 >model.csv
     run -0 world <(world model.csv --emit prism)

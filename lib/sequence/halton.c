@@ -42,31 +42,41 @@ static void fill_permutations(uint32_t base, uint32_t *block) {
         block[1 + i] = (uint32_t)shuffle_draw(base - 1, base, i);
 }
 
-// Where the key's permutation of the numbers below `count` takes `number`. A small base looks one
-// up and turns it, which makes each number exactly uniform.
-INLINED uint64_t permuted(const uint32_t *block, uint64_t count, uint64_t key, uint64_t number) {
-    if (!block)
-        return shuffle_draw(count, key, number);
-    uint64_t which = (key >> 32) * block[0] >> 32, turn = (key & UINT32_MAX) * count >> 32;
-    number = block[1 + which * count + number] + turn;
+// The first digit in that base of a fraction in units of 2^-64, which is left with the rest.
+static inline uint64_t take_digit(uint64_t *fraction, uint64_t base) {
+    __uint128_t product = (__uint128_t)*fraction * base;
+    *fraction = (uint64_t)product;
+    return (uint64_t)(product >> 64);
+}
+
+static inline uint64_t wrapped(uint64_t number, uint64_t count) {
     return number - (number < count ? 0 : count);
 }
 
+// Where the key's permutation of the numbers below `count` takes `number`. A small base looks one
+// up between two random turns, which make each number uniform and any two nearly independent.
+INLINED uint64_t permuted(const uint32_t *block, uint64_t count, uint64_t key, uint64_t number) {
+    if (!block)
+        return shuffle_draw(count, key, number);
+    const uint32_t *permutation = block + 1 + take_digit(&key, block[0]) * count;
+    number = permutation[wrapped(number + take_digit(&key, count), count)];
+    return wrapped(number + take_digit(&key, count), count);
+}
+
 // Owen's scrambling: each digit goes through a random permutation that depends on the digits before
-// it. Past n's last digit come zeros, and the path of zeros is drawn as one uniform number, in
-// units of 2^-64. Every other digit is placed relative to that path's, so the work follows the
+// it. Past n's last digit come zeros, and the path of zeros is drawn as one uniform number.
+// Every other digit is placed relative to that path's, so the work follows the
 // length of n.
 INLINED double scrambled_inverse(uint64_t base, const uint32_t *block, uint64_t key, uint64_t n) {
     double value = 0, weight = 1;
     uint64_t zeros = random_bits(&(Random){key});
     for (; n; n /= base) {
         uint64_t plain = n % base, moves = -(uint64_t)(plain != 0); // a mask, to spare a branch
-        uint64_t digit = (uint64_t)((__uint128_t)zeros * base >> 64);
         key = mix_bits(key);
-        digit += moves & (1 + permuted(block, base - 1, key, plain + moves));
-        digit -= digit < base ? 0 : base;
+        uint64_t offset = moves & (1 + permuted(block, base - 1, key, plain + moves));
+        uint64_t digit = wrapped(take_digit(&zeros, base) + offset, base);
         key += plain;
-        zeros = (moves & random_bits(&(Random){key})) | (~moves & zeros * base);
+        zeros = (moves & random_bits(&(Random){key})) | (~moves & zeros);
         weight /= (double)(int64_t)base;
         value += weight * (double)(int64_t)digit;
     }
@@ -157,6 +167,7 @@ Sequence *halton_sequence(Spec spec, size_t dimension) {
     free(bases);
     for (size_t i = 0, blocks = 0; i < dimension; i++)
         if (halton->table[i] < SMALL_BASE)
-            (scramble ? fill_permutations : fill_block)(halton->table[i], halton->table + dimension + BLOCK * blocks++);
+            (scramble ? fill_permutations
+                      : fill_block)(halton->table[i], halton->table + dimension + BLOCK * blocks++);
     return halton;
 }

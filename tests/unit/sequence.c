@@ -105,6 +105,21 @@ static void scrambled_halton_keeps_its_strata(void) {
     free(points), free(halton);
 }
 
+// Under a random permutation, two digits land any distance apart but 0, equally often.
+static void scrambled_digits_are_independent(const char *spec, size_t base) {
+    Sequence *halton = sequence_parse(spec);
+    double apart[64] = {0}, first, second;
+    for (uint64_t key = 0; key < 1000 * (base - 1); key++) {
+        sequence_point(halton, (Draw){key, 0}, &first);
+        sequence_point(halton, (Draw){key, 1}, &second);
+        apart[((size_t)(second * (double)base) + base - (size_t)(first * (double)base)) % base]++;
+    }
+    CHECK(apart[0] == 0);
+    for (size_t distance = 1; distance < base; distance++)
+        CHECK_CLOSE(apart[distance], 1000, 0.2);
+    free(halton);
+}
+
 static void every_round_is_a_permutation(uint64_t count) {
     uint64_t *drawn = NEW(uint64_t, count), repeats = 0;
     for (uint64_t index = 0; index < 8 * count; index++) {
@@ -179,6 +194,8 @@ int main(void) {
     points_are_unbiased("halton:bases=2+17,scramble");
     points_are_unbiased("shuffle:dim=2");
     scrambled_halton_keeps_its_strata();
+    scrambled_digits_are_independent("halton:bases=13,scramble", 13);
+    scrambled_digits_are_independent("halton:bases=37,scramble", 37);
     for (uint64_t count = 1; count < 70; count++)
         every_round_is_a_permutation(count);
     for (int ties = 0; ties < 2; ties++) {
