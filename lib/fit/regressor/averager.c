@@ -7,9 +7,21 @@
 #include <math.h>
 
 // Points are read four at a time, so there are three more at the end.
-Located located_new(size_t count, size_t terms, bool weighted) {
+static Located located_new(size_t count, size_t terms, bool weighted) {
     size_t size = count * terms + 3;
     return (Located){NEW(uint32_t, size), weighted ? NEW(float, size) : NULL, count, terms};
+}
+
+Located located_subset(const Located *all, const uint32_t *points, size_t count) {
+    Located subset = located_new(count, all->terms, all->shares != NULL);
+    for (size_t term = 0; term < all->terms; term++)
+        for (size_t i = 0; i < count; i++) {
+            size_t from = term * all->count + points[i];
+            subset.places[term * count + i] = all->places[from];
+            if (all->shares)
+                subset.shares[term * count + i] = all->shares[from];
+        }
+    return subset;
 }
 
 void located_free(Located *located) {

@@ -27,7 +27,7 @@ typedef struct {
     size_t count, terms;
 } Located;
 
-Located located_new(size_t count, size_t terms, bool weighted);
+Located located_subset(const Located *all, const uint32_t *points, size_t count);
 void located_free(Located *located);
 
 Located averager_locate(const Averager *averager, const void *model, const float *points,

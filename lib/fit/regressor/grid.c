@@ -1,6 +1,6 @@
 // A table over equal bins of each input. Only the cells that hold an example are kept.
 #include "base/labels.h"
-#include "fit/regressor/regressor.h"
+#include "fit/regressor/groups.h"
 
 enum { MOST_BINS = UINT16_MAX };
 
@@ -9,7 +9,7 @@ typedef struct {
     float *low, *high;
     Labels cells;      // each is its bin on every input, as uint16_t
     float *values;     // per cell, and then NaN for all that are empty
-    uint32_t *cell_of; // per example; null in a model that was loaded
+    uint32_t *members; // of the cells; null in a model that was loaded
 } Grid;
 
 // A point outside the range belongs to the bin at that end.
@@ -24,7 +24,7 @@ static Text cell_key(const Grid *grid, const float *point, uint16_t *key) {
 
 static void refit(void *model, const Examples *examples) {
     Grid *grid = model;
-    group_means(examples, grid->cell_of, grid->cells.count, grid->values);
+    group_means(examples, grid->members, grid->values);
 }
 
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
@@ -34,13 +34,14 @@ static void *fit(Spec spec, const Examples *examples, const void *previous, Rand
     grid->dimension = examples->dimension;
     grid->low = COPY(examples->low, grid->dimension);
     grid->high = COPY(examples->high, grid->dimension);
-    grid->cell_of = NEW(uint32_t, examples->count);
+    grid->members = NEW(uint32_t, examples->count);
     uint16_t key[MOST_INPUTS] = {0};
     for (size_t i = 0; i < examples->count; i++)
-        grid->cell_of[i] =
+        grid->members[i] =
             labels_add(&grid->cells, cell_key(grid, examples->inputs + i * grid->dimension, key));
     grid->values = NEW(float, grid->cells.count + 1);
     grid->values[grid->cells.count] = NAN;
+    group_members(grid->members, examples->count, grid->cells.count);
     refit(grid, examples);
     return grid;
 }
@@ -112,7 +113,7 @@ static void release(void *model) {
     free(grid->low);
     free(grid->high);
     free(grid->values);
-    free(grid->cell_of);
+    free(grid->members);
     free(grid);
 }
 

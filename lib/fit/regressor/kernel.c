@@ -1,8 +1,8 @@
 // Kernel-weighted neighbours (Ormoneit and Sen, 2002), with a width that follows the data's
 // density.
 #include "base/labels.h"
+#include "fit/regressor/groups.h"
 #include "fit/regressor/kdtree.h"
-#include "fit/regressor/regressor.h"
 #include "fit/regressor/tilt.h"
 
 enum { MOST_NEIGHBOURS = MOST_WANTED - 1, MOST_TILTS = 10 };
@@ -13,15 +13,15 @@ typedef struct {
     float charge; // in standard errors
     float *sites, *weights, *values;
     KdTree *index;
-    uint32_t *site_of; // per example; null in a model that was loaded
+    uint32_t *members; // of the sites; null in a model that was loaded
 } Kernel;
 
 static void find_sites(Kernel *kernel, const Examples *examples) {
     size_t dimension = examples->dimension, bytes = dimension * sizeof(float);
     Labels distinct = {0};
-    kernel->site_of = NEW(uint32_t, examples->count);
+    uint32_t *site_of = kernel->members = NEW(uint32_t, examples->count);
     for (size_t i = 0; i < examples->count; i++)
-        kernel->site_of[i] =
+        site_of[i] =
             labels_add(&distinct, (Text){(const char *)(examples->inputs + i * dimension), bytes});
     const float *unordered = (const float *)distinct.bytes.bytes;
     uint32_t *order = kd_order(unordered, distinct.count, dimension);
@@ -34,9 +34,10 @@ static void find_sites(Kernel *kernel, const Examples *examples) {
     }
     kernel->weights = NEW(float, distinct.count);
     for (size_t i = 0; i < examples->count; i++) {
-        kernel->site_of[i] = position[kernel->site_of[i]];
-        kernel->weights[kernel->site_of[i]] += examples->weights[i];
+        site_of[i] = position[site_of[i]];
+        kernel->weights[site_of[i]] += examples->weights[i];
     }
+    group_members(site_of, examples->count, distinct.count);
     free(position);
     free(order);
     labels_free(&distinct);
@@ -44,7 +45,7 @@ static void find_sites(Kernel *kernel, const Examples *examples) {
 
 static void refit(void *model, const Examples *examples) {
     Kernel *kernel = model;
-    group_means(examples, kernel->site_of, kernel->site_count, kernel->values);
+    group_means(examples, kernel->members, kernel->values);
 }
 
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
@@ -176,7 +177,7 @@ static void release(void *model) {
     free(kernel->sites);
     free(kernel->weights);
     free(kernel->values);
-    free(kernel->site_of);
+    free(kernel->members);
     free(kernel);
 }
 

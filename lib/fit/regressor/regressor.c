@@ -13,17 +13,3 @@ void regressor_predict(const Regressor *regressor, const void *model, const floa
         regressor->predict(model, points, count, predictions);
     }
 }
-
-void group_means(const Examples *examples, const uint32_t *group_of, size_t group_count,
-                 float *means) {
-    struct Sums {
-        double target, weight;
-    } *sums = NEW(struct Sums, group_count);
-    for (size_t i = 0; i < examples->count; i++) {
-        sums[group_of[i]].target += (double)examples->weights[i] * examples->targets[i];
-        sums[group_of[i]].weight += examples->weights[i];
-    }
-    for (size_t group = 0; group < group_count; group++)
-        means[group] = (float)(sums[group].target / sums[group].weight);
-    free(sums);
-}

@@ -65,7 +65,3 @@ bool regressor_takes_vectors(Spec spec);
 // A null model knows nothing.
 void regressor_predict(const Regressor *regressor, const void *model, const float *points,
                        size_t count, float *predictions);
-
-// Gives each group the weighted mean of its examples' targets.
-void group_means(const Examples *examples, const uint32_t *group_of, size_t group_count,
-                 float *means);

@@ -1,6 +1,7 @@
 // Extra-Trees: the mean of trees that cut at random (Ernst, Geurts and Wehenkel, 2005).
 #include "base/error.h"
 #include "base/parallel.h"
+#include "fit/regressor/groups.h"
 #include "fit/regressor/tree.h"
 
 enum { MOST_TREES = 10000 };
@@ -9,7 +10,7 @@ typedef struct {
     Tree *trees; // their values point into `values`
     size_t count, dimension;
     float *values;
-    uint32_t *leaf_of; // [tree * examples + example]; null until a refit needs it
+    uint32_t *members; // of each tree's leaves in turn; null until a refit needs it
 } Forest;
 
 // Moves every tree's values into one array, as an averager keeps them.
@@ -66,7 +67,7 @@ static void *fit(Spec spec, const Examples *examples, const void *previous, Rand
 typedef struct {
     Forest *forest;
     const Examples *examples;
-    bool placed; // whether leaf_of is filled in
+    bool placed; // whether members is filled in
 } Refitting;
 
 static void refit_one(void *context, size_t t, size_t worker) {
@@ -74,17 +75,19 @@ static void refit_one(void *context, size_t t, size_t worker) {
     const Refitting *refitting = context;
     const Examples *examples = refitting->examples;
     Tree *tree = &refitting->forest->trees[t];
-    uint32_t *leaf_of = refitting->forest->leaf_of + t * examples->count;
-    if (!refitting->placed)
-        trees_descend(tree, 1, examples->inputs, examples->count, examples->dimension, leaf_of);
-    group_means(examples, leaf_of, tree->leaf_count, tree->values);
+    uint32_t *members = refitting->forest->members + t * examples->count;
+    if (!refitting->placed) {
+        trees_descend(tree, 1, examples->inputs, examples->count, examples->dimension, members);
+        group_members(members, examples->count, tree->leaf_count);
+    }
+    group_means(examples, members, tree->values);
 }
 
 static void refit(void *model, const Examples *examples) {
     Forest *forest = model;
-    Refitting refitting = {forest, examples, forest->leaf_of != NULL};
+    Refitting refitting = {forest, examples, forest->members != NULL};
     if (!refitting.placed)
-        RESIZE(forest->leaf_of, forest->count * examples->count);
+        RESIZE(forest->members, forest->count * examples->count);
     parallel_for(forest->count, refit_one, &refitting);
 }
 
@@ -133,7 +136,7 @@ static void release(void *model) {
         free(forest->trees[t].nodes);
     free(forest->trees);
     free(forest->values);
-    free(forest->leaf_of);
+    free(forest->members);
     free(forest);
 }
 

@@ -6,12 +6,18 @@
 // their length, or on which of them are remembered.
 enum { SHORTEST_BLOCK = 128, LONGEST_BLOCK = 8192, BLOCKS_WANTED = 64 };
 
+// The states of a block in order of their choices, and the terms of only those.
+typedef struct {
+    uint32_t *states; // null until they are gathered
+    Located *by_choice;
+} Chosen;
+
 struct Successors {
     const QFunction *q;
     const float *states;
     size_t count, block_length, block_count;
     Located *located;  // [block * choices + choice]
-    Located *chosen;   // per block, the terms of each state's own choice, if all share one model
+    Chosen *chosen;    // per block
     uint32_t *choices; // per state
 
     // Of the call under way.
@@ -28,16 +34,24 @@ Successors *successors_open(const QFunction *q, const float *states, size_t coun
     *successors =
         (Successors){q, states, count, length, .block_count = (count + length - 1) / length};
     successors->located = NEW(Located, successors->block_count * q->choice_count);
-    successors->chosen = NEW(Located, successors->block_count);
+    successors->chosen = NEW(Chosen, successors->block_count);
     successors->choices = NEW(uint32_t, count);
     return successors;
+}
+
+static void chosen_free(Chosen *chosen, size_t choice_count) {
+    for (size_t choice = 0; chosen->states && choice < choice_count; choice++)
+        located_free(&chosen->by_choice[choice]);
+    free(chosen->states);
+    free(chosen->by_choice);
+    *chosen = (Chosen){0};
 }
 
 void successors_forget(Successors *successors) {
     for (size_t i = 0; i < successors->block_count * successors->q->choice_count; i++)
         located_free(&successors->located[i]);
     for (size_t block = 0; block < successors->block_count; block++)
-        located_free(&successors->chosen[block]);
+        chosen_free(&successors->chosen[block], successors->q->choice_count);
 }
 
 void successors_close(Successors *successors) {
@@ -88,38 +102,64 @@ static void value_choices(const Successors *successors, size_t block, size_t cou
     free(predictions);
 }
 
-static Located gather_chosen(const Located *by_choice, const uint32_t *choices) {
-    size_t count = by_choice->count, size = count * by_choice->terms;
-    Located chosen = located_new(count, by_choice->terms, by_choice->shares != NULL);
-    for (size_t first = 0; first < size; first += count)
-        for (size_t i = 0; i < count; i++) {
-            const Located *from = &by_choice[choices[i]];
-            chosen.places[first + i] = from->places[first + i];
-            if (chosen.shares)
-                chosen.shares[first + i] = from->shares[first + i];
+static Chosen gather_chosen(const Located *by_choice, size_t choice_count, const uint32_t *choices,
+                            size_t count) {
+    Chosen chosen = {NEW(uint32_t, count + 1), NEW(Located, choice_count)};
+    uint32_t *states = chosen.states;
+    for (uint32_t choice = 0; choice < choice_count; choice++) {
+        size_t taken = 0;
+        for (uint32_t i = 0; by_choice[choice].places && i < count; i++) {
+            states[taken] = i;
+            taken += choices[i] == choice;
         }
+        if (taken)
+            chosen.by_choice[choice] = located_subset(&by_choice[choice], states, taken);
+        states += taken;
+    }
     return chosen;
+}
+
+// As value_choices with `keep`, at the cost of one choice. States that know nothing stay NaN.
+static void value_chosen(const Successors *successors, size_t block, size_t count) {
+    const QFunction *q = successors->q;
+    size_t first = block * successors->block_length, done = 0;
+    Chosen *chosen = &successors->chosen[block];
+    if (!chosen->states)
+        *chosen = gather_chosen(&successors->located[block * q->choice_count], q->choice_count,
+                                successors->choices + first, count);
+    float *predictions = NEW(float, count);
+    for (size_t choice = 0; choice < q->choice_count; choice++) {
+        const Located *located = &chosen->by_choice[choice];
+        if (located->count)
+            averager_sum(q->regressor->averager, q_model(q, successors->step, choice), located,
+                         predictions + done);
+        done += located->count;
+    }
+    for (size_t i = 0; i < done; i++)
+        successors->values[first + chosen->states[i]] = predictions[i];
+    free(predictions);
+}
+
+static bool is_remembered(const Successors *successors, size_t block) {
+    size_t choice_count = successors->q->choice_count;
+    for (size_t choice = 0; choice < choice_count; choice++)
+        if (successors->located[block * choice_count + choice].places)
+            return true;
+    return false;
 }
 
 static void value_block(void *context, size_t block, size_t worker) {
     (void)worker;
     const Successors *successors = context;
-    const QFunction *q = successors->q;
-    size_t first = block * successors->block_length;
-    size_t count = MIN(successors->count - first, successors->block_length);
-    const Located *by_choice = &successors->located[block * q->choice_count];
-    Located *chosen = &successors->chosen[block];
-    bool rough = successors->valuing == VALUE_ROUGH && q->candidates && q->regressor->averager &&
-                 !successors->decisions;
-    if (!rough || !by_choice->places) {
-        located_free(chosen);
+    size_t count =
+        MIN(successors->count - block * successors->block_length, successors->block_length);
+    bool rough = successors->valuing == VALUE_ROUGH && successors->q->regressor->averager;
+    if (rough && is_remembered(successors, block)) {
+        value_chosen(successors, block, count);
+    } else {
+        chosen_free(&successors->chosen[block], successors->q->choice_count);
         value_choices(successors, block, count, rough || successors->decisions);
-        return;
     }
-    if (!chosen->places)
-        *chosen = gather_chosen(by_choice, successors->choices + first);
-    averager_sum(q->regressor->averager, q_model(q, successors->step, 0), chosen,
-                 successors->values + first);
 }
 
 // As many as fit in a quarter of memory.

@@ -39,6 +39,23 @@ static float example_weight(double count) {
     return (float)MIN(MAX(count, 1e-12), 1e12);
 }
 
+enum { RECENT_STATES = 1024 };
+
+// Rows come in order of their next states, so one that repeats was most likely seen just before.
+static uint32_t add_next(Training *training, const Samples *log, const QFunction *q, size_t row,
+                         uint32_t *recent) {
+    size_t width = q->state_names.count;
+    Text state = {(const char *)(log->next + row * width), width * sizeof *log->next};
+    uint32_t *known = &recent[hash_text(state) % RECENT_STATES];
+    if (*known < training->next_count &&
+        memcmp(state.bytes, log->next + training->next_row[*known] * width, state.length) == 0)
+        return *known;
+    q_scale(q, 0, width, log->next + row * width,
+            training->next_states + training->next_count * width);
+    training->next_row[training->next_count] = (uint32_t)row;
+    return *known = (uint32_t)training->next_count++;
+}
+
 Training training_of_log(const Samples *log, const QFunction *q) {
     size_t count = log->count, dimension = q_dimension(q);
     size_t states = q->state_names.count, actions = q->action_names.count;
@@ -55,6 +72,7 @@ Training training_of_log(const Samples *log, const QFunction *q) {
     for (size_t row = 0; row < count; row++)
         q_scale(q, 0, states, log->next + row * states, training.next_states + row * states);
     uint32_t *order = kd_order(training.next_states, count, states);
+    uint32_t recent[RECENT_STATES] = {0};
     size_t *vacant = share_out(&training, log, q);
     for (size_t i = 0; i < count; i++) {
         size_t row = order[i], example = vacant[model_of_row(log, row)]++;
@@ -64,12 +82,8 @@ Training training_of_log(const Samples *log, const QFunction *q) {
             q_scale(q, states, actions, log->action_vector + row * actions, inputs + states);
         training.weights[example] = example_weight(log->weight[row]);
         training.rewards[example] = (float)(log->reward[row] / q->unit);
-        training.successor[example] = log->done[row] ? NONE : (uint32_t)training.next_count;
-        if (log->done[row])
-            continue;
-        q_scale(q, 0, states, log->next + row * states,
-                training.next_states + training.next_count * states);
-        training.next_row[training.next_count++] = (uint32_t)row;
+        training.successor[example] =
+            log->done[row] ? NONE : add_next(&training, log, q, row, recent);
     }
     find_range(&training, dimension);
     free(vacant);

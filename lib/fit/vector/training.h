@@ -14,7 +14,7 @@ typedef struct {
 
     size_t next_count;
     float *next_states; // scaled
-    uint32_t *next_row; // the log's row that each comes from
+    uint32_t *next_row; // a row of the log that leads to each
 } Training;
 
 Training training_of_log(const Samples *log, const QFunction *q);
