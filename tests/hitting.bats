@@ -159,6 +159,14 @@ same_numbers() {
     same_numbers 1.csv 1000.csv
 }
 
+@test "a quantile in the tail is empty if unknown states could move it" {
+    two_kinds 1000 1e-6 1e-6 | awk -F, 'NR == 1 { print "state,next_state,count,done" }
+        NR > 1 { printf "%s,%s,%.0f,%d\n", $1, $2, $3 * 1e6, $2 == "goal" }' >log.csv
+    summary log.csv --from 0 --target goal --quantiles 0.1
+    assert_close "$(field unknown)" 0.666666666666667 1e-5
+    assert_equal "$(field q0.1)" ""
+}
+
 @test "a tail is not assumed while a rare move is still to come" {
     for size in 1 1000; do
         two_kinds $size 0.01 0.01 | awk '{ print } /goal/ { sub(/goal,.*/, "slow,1e-20,0"); print }' >chain.csv
@@ -198,6 +206,13 @@ same_numbers() {
         }' >chain.csv
     summary chain.csv --target l1500
     assert_equal "$(field hit)" 0.7
+}
+
+@test "a chance that underflows in a walk that is soon over" {
+    awk 'BEGIN { print "state,next_state,probability"
+        for (i = 1; i < 500; i++) printf "%d,%d,.1\n%d,%d,.1\n%d,0,.8\n", i, i + 1, i, i - 1, i }' >chain.csv
+    summary chain.csv --target 500
+    assert_regex "$(field hit)" '^1\.570086217[0-9]*e-497$' # (r - 1/r) / r^500, for r = 5 + sqrt(24)
 }
 
 @test "a time that is nearly fixed keeps its variance" {

@@ -1,6 +1,7 @@
 // The law of T on random stiff worlds, against exact fractions.
 #include "chain/hitting/distribution.h"
 #include "chain/hitting/quantiles.h"
+#include "chain/hitting/tail.h"
 #include "check.h"
 #include "exact_chain.h"
 #include "world/builder.h"
@@ -214,7 +215,35 @@ static void test_two_states(uint64_t seed) {
     }
 }
 
+// Two states that swap slowly. Their rate of leaving is the lesser root of x^2 - sum x + product.
+static void test_tail_is_proven_or_absent(void) {
+    const double hit = 0x1p-14, there = 0x1p-11, back = 0x1p-10;
+    Builder builder = {0};
+    for (uint32_t state = 0; state < 3; state++)
+        labels_add_integer(&builder.states, state);
+    builder_add(&builder, (Outcome){1, 0, 0, .weight = hit});
+    builder_add(&builder, (Outcome){1, 0, 1, .weight = 1 - hit - there});
+    builder_add(&builder, (Outcome){1, 0, 2, .weight = there});
+    builder_add(&builder, (Outcome){2, 0, 1, .weight = back});
+    builder_add(&builder, (Outcome){2, 0, 2, .weight = 1 - back});
+    Model *model = builder_model(&builder, "slow");
+    Walk walk = walk_from_each(model, false);
+    double sum = hit + there + back, product = hit * back;
+    int found = 0;
+    for (int doublings = 0; doublings < 6; doublings++) {
+        Tail tail = tail_of(&walk, ldexp(1e7, doublings));
+        found += isfinite(tail.step);
+        if (isfinite(tail.step))
+            CHECK_CLOSE(tail.leaving, 2 * product / (sum + sqrt(sum * sum - 4 * product)), 1e-12);
+        tail_free(&tail);
+    }
+    CHECK(found > 0 && found < 6);
+    walk_free(&walk);
+    model_free(model);
+}
+
 int main(int argc, char **argv) {
+    test_tail_is_proven_or_absent();
     uint64_t seeds = argc > 1 ? strtoull(argv[1], NULL, 10) : 1500;
     for (uint64_t seed = 0; seed < seeds; seed++)
         test_random_world(seed);
