@@ -7,9 +7,14 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_BASE = 1 << 20 };                               // above the prime of every dimension
-enum { BLOCK = 2200, SMALL_BASE = 32, MOST_SMALL_BASES = 11 }; // as many as primes below that
+enum { LARGEST_BASE = 1 << 20 }; // above the prime of every dimension
+enum { BLOCK = 2200 };
 static const double BELOW_ONE = 1 - 0x1p-53;
+
+// A block holds at least two digits' reversals, or four permutations.
+static bool has_block(bool scrambled, uint64_t base) {
+    return base < (scrambled ? BLOCK / 4 : 32);
+}
 
 // Small bases take several digits at once. Entry 0 is how many numbers those spell, and entry 1 + n
 // is n with its digits reversed.
@@ -38,8 +43,14 @@ static double radical_inverse(uint64_t base, const uint32_t *block, uint64_t n) 
 // Entry 0 is how many permutations of the numbers below base - 1 follow it.
 static void fill_permutations(uint32_t base, uint32_t *block) {
     block[0] = (BLOCK - 1) / (base - 1);
-    for (uint32_t i = 0; i < block[0] * (base - 1); i++)
-        block[1 + i] = (uint32_t)shuffle_draw(base - 1, base, i);
+    Random random = random_stream(base, 0);
+    for (uint32_t k = 0, *deck = block + 1; k < block[0]; k++, deck += base - 1) {
+        for (uint32_t card = 0; card < base - 1; card++) {
+            uint64_t at = random_below(&random, card + 1);
+            deck[card] = deck[at];
+            deck[at] = card;
+        }
+    }
 }
 
 // The first digit in that base of a fraction in units of 2^-64, which is left with the rest.
@@ -87,7 +98,7 @@ static void halton_points(const Sequence *halton, const Draw *draws, size_t coun
     const uint32_t *next_block = halton->table + halton->dimension;
     for (size_t i = 0, dimension = halton->dimension; i < dimension; i++) {
         uint64_t base = halton->table[i];
-        const uint32_t *block = base < SMALL_BASE ? next_block : NULL;
+        const uint32_t *block = has_block(halton->randomised, base) ? next_block : NULL;
         next_block += block ? BLOCK : 0;
         for (size_t k = 0; k < count && !halton->randomised; k++)
             points[k * dimension + i] = radical_inverse(base, block, draws[k].index + 1);
@@ -159,14 +170,15 @@ Sequence *halton_sequence(Spec spec, size_t dimension) {
         .points = halton_points,
         .bound = bound,
     };
-    Sequence *halton = sequence_new(fields, dimension + MOST_SMALL_BASES * BLOCK);
+    // No more coprime bases have blocks than there are primes below BLOCK / 4.
+    Sequence *halton = sequence_new(fields, dimension + MIN(dimension, 101) * BLOCK);
     if (bases)
         take_bases(halton, spec, bases);
     else
         take_primes(halton);
     free(bases);
     for (size_t i = 0, blocks = 0; i < dimension; i++)
-        if (halton->table[i] < SMALL_BASE)
+        if (has_block(scramble, halton->table[i]))
             (scramble ? fill_permutations
                       : fill_block)(halton->table[i], halton->table + dimension + BLOCK * blocks++);
     return halton;

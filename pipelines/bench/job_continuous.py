@@ -129,6 +129,21 @@ def steps(bench: Bench) -> None:
     bench.row("100M continuous steps, LDAS", bench.ours(command), "numba, RAS", peer)
 
 
+def other_worlds(bench: Bench) -> None:
+    random = np.random.default_rng(1)
+    ends, angles = 100 * random.random((2, 5000)), 2 * math.pi * random.random(5000)
+    segments = np.vstack([ends, ends + 1.5 * np.array([np.cos(angles), np.sin(angles)])])
+    pl.DataFrame(segments.T, ["x1", "y1", "x2", "y2"]).write_csv(bench.folder / "walls.csv")
+    for job, world in (
+        ("among 5,000 walls", "walls:file=walls.csv"),
+        ("of `pole`", "pole"),
+        ("in 4M cells", "gridworld-continuous --strategy ldas:cells=2000"),
+        ("of scrambled Halton", "gridworld-continuous --strategy halton:scramble"),
+    ):
+        ours = bench.ours(f"explore {world} --trials 200 --steps 50000 --emit trials", repeats=3)
+        bench.row(f"10M continuous steps {job}", ours)
+
+
 def reals(bench: Bench) -> None:
     log, copy = bench.folder / "log.csv", bench.folder / "copy.csv"
     command = "explore gridworld-continuous --strategy ras --trials 200 --steps 10000"
@@ -185,6 +200,7 @@ def bridge(bench: Bench, name: str, count: int) -> None:
 
 def run(bench: Bench) -> None:
     steps(bench)
+    other_worlds(bench)
     reals(bench)
     for name, count in (
         ("FrozenLake-v1", 200_000),

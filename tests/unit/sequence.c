@@ -108,7 +108,7 @@ static void scrambled_halton_keeps_its_strata(void) {
 // Under a random permutation, two digits land any distance apart but 0, equally often.
 static void scrambled_digits_are_independent(const char *spec, size_t base) {
     Sequence *halton = sequence_parse(spec);
-    double apart[64] = {0}, first, second;
+    double apart[600] = {0}, first, second;
     for (uint64_t key = 0; key < 1000 * (base - 1); key++) {
         sequence_point(halton, (Draw){key, 0}, &first);
         sequence_point(halton, (Draw){key, 1}, &second);
@@ -195,7 +195,7 @@ int main(void) {
     points_are_unbiased("shuffle:dim=2");
     scrambled_halton_keeps_its_strata();
     scrambled_digits_are_independent("halton:bases=13,scramble", 13);
-    scrambled_digits_are_independent("halton:bases=37,scramble", 37);
+    scrambled_digits_are_independent("halton:bases=557,scramble", 557);
     for (uint64_t count = 1; count < 70; count++)
         every_round_is_a_permutation(count);
     for (int ties = 0; ties < 2; ties++) {

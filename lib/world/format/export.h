@@ -1,4 +1,4 @@
-// A finite world written out, in forms that read back as the same world.
+// A finite world written out. All but the matrix read back as the same world.
 #pragma once
 
 #include "stream/writer.h"
