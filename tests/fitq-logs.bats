@@ -149,8 +149,14 @@ true_value() {
     assert_equal "$(field estimate),$(field low),$(field high)" 0,,
 }
 
+@test "other pairs that never vary are a sign that there is no noise" {
+    rows state,action,next_state,reward,done,count,start s,{a,b,c,d,e},won,1,1,3,3 >log.csv
+    run -0 fitq log.csv --policy <(rows state,action s,a) --emit summary
+    assert_close "$(field low)" 0.59038 1e-4 # 0.025 ^ (1 / (3 + 4))
+}
+
 @test "--each-start gives what --from gives, for a model and for a log" {
-    explore gridworld --steps 600 >log.csv
+    explore gridworld --steps 6000 --episode-steps 2000 >log.csv
     rows state 2 23 >starts.csv
     for world in gridworld log.csv; do
         fitq "$world" --emit summary --each-start >each.csv

@@ -144,6 +144,13 @@ bandit() {
     assert_within "$(field high)" 0.1 0.1
 }
 
+@test "the estimate of a world without noise is its exact value" {
+    awk 'BEGIN { print "state.x,action,next_state.x,reward,done"
+        for (i = 0; i < 60; i++) print "0,a,1,1,0\n1,a,0,4,1" }' >log.csv
+    run fitq log.csv --gamma 0.5 --emit summary
+    assert_close "$(field estimate)" 3 1e-4
+}
+
 @test "the estimate from a short log is near the policy's true value" {
     for seed in 1 2 3; do
         explore car-on-hill --strategy ras --episodes 100 --seed "$seed" >log.csv

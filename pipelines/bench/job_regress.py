@@ -21,6 +21,7 @@ from sklearn.neural_network import MLPRegressor
 
 Array = NDArray[np.float64]
 GAMMA = 0.95
+PLAIN_KERNEL = "kernel:k=10,tilt=0 --caution 0"  # the same work as the peer's
 
 
 @dataclass
@@ -126,42 +127,63 @@ def mean_logged_q(bench: Bench, options: str) -> float:
 
 
 def compare(bench: Bench, loop: Loop, iterations: int, target: float | None, slack: float) -> None:
-    options = f"--regressor {loop.__name__} --gamma {GAMMA} --iterations {iterations}"
+    spec = PLAIN_KERNEL if loop is kernel else loop.__name__
+    options = f"--regressor {spec} --gamma {GAMMA} --iterations {iterations}"
     ours = bench.ours(f"fitq car.csv {options} -o policy.csv")
     # A process of its own, so that its peak memory is its own.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         peer = process.submit(time_loop, bench, loop, iterations).result()
     agree(f"{loop.__name__}: mean Q", mean_logged_q(bench, options), peer.result, absolute=slack)
-    job = f"`{loop.__name__}`, 60k rows, {iterations} iterations, policy saved"
+    job = f"`{spec}`, 60k rows, {iterations} iterations, policy saved"
     bench.row(job, ours, "scikit-learn", peer, target)
 
 
-def write_wide_log(path: Path, rows: int) -> None:
+def write_log(path: Path, rows: int, width: int, labels: int = 2, step: float = 0) -> None:
+    """A noisy linear world. States are rounded to multiples of `step`, if it is not 0."""
     random = np.random.default_rng(1)
-    states = random.normal(size=(rows, 10))
-    actions = random.integers(2, size=rows)
-    nexts = 0.9 * states + 0.3 * random.normal(size=(rows, 10))
-    nexts[:, 0] += actions - 0.5
-    columns: dict[str, Any] = {f"state.x{i}": states[:, i] for i in range(10)}
-    columns |= {f"next_state.x{i}": nexts[:, i] for i in range(10)}
+    states = random.normal(size=(rows, width))
+    actions = random.integers(labels, size=rows)
+    nexts = 0.9 * states + 0.3 * random.normal(size=(rows, width))
+    nexts[:, 0] += actions / (labels - 1) - 0.5
+    if step:
+        states, nexts = (np.round(each / step) * step for each in (states, nexts))
+    columns: dict[str, Any] = {f"state.x{i}": states[:, i] for i in range(width)}
+    columns |= {f"next_state.x{i}": nexts[:, i] for i in range(width)}
     columns |= {"action": actions, "reward": -((nexts[:, :2] ** 2).sum(1))}
     pl.DataFrame(columns).write_csv(path, float_precision=5)
 
 
-def growth(bench: Bench) -> None:
-    small, large = 125_000, 1_000_000
+def growth(bench: Bench, large: int, width: int) -> None:
+    small = large // 8
     for rows in small, large:
-        write_wide_log(bench.folder / f"{rows}.csv", rows)
+        write_log(bench.folder / f"{rows}.csv", rows, width)
     allowed = large * math.log(large) / (small * math.log(small))
     for regressor in "trees:n=10", "kernel", "net":
         few, many = (
-            bench.ours(f"fitq {rows}.csv --regressor {regressor} --iterations 2 >/dev/null", 3)
+            bench.ours(f"fitq {rows}.csv --regressor {regressor} --iterations 2 >/dev/null", 2)
             for rows in (small, large)
         )
         remark = (
-            f"{many.seconds / few.seconds:.1f}x the time of 125k rows; n log n is {allowed:.1f}x"
+            f"{many.seconds / few.seconds:.1f}x the time of an eighth; n log n is {allowed:.1f}x"
         )
-        bench.row(f"`{regressor}`, 1M rows, 10 dimensions, 2 iterations", many, remark=remark)
+        job = f"`{regressor}`, {large // 1000}k rows, {width} dimensions, 2 iterations"
+        bench.row(job, many, remark=remark)
+
+
+def odd_shapes(bench: Bench) -> None:
+    write_log(bench.folder / "labels.csv", 5000, 4, labels=1000)
+    write_log(bench.folder / "repeats.csv", 500_000, 2, step=0.5)
+    write_log(bench.folder / "short.csv", 2000, 3)
+    bench.shell("fitq car.csv --iterations 20 -o trees.csv")
+    for job, arguments in (
+        ("5k rows, 1,000 actions", "labels.csv --regressor trees:n=10 --gamma 0.9"),
+        ("500k rows of 300 distinct states", "repeats.csv --regressor kernel"),
+        ("2k rows", "short.csv --regressor kernel --horizon 200"),
+        ("60k rows", "car.csv --regressor kernel --iterations 20"),
+        ("60k rows, and 50 trees fitted to them", "car.csv --apply trees.csv"),
+    ):
+        timed = bench.ours(f"fitq {arguments} >/dev/null", 2)
+        bench.row(f"`{arguments.split(' ', 1)[1]}`, {job}", timed)
 
 
 def run(bench: Bench) -> None:
@@ -169,4 +191,6 @@ def run(bench: Bench) -> None:
     compare(bench, trees, 20, 4, slack=0.01)
     compare(bench, kernel, 20, None, slack=0.005)
     compare(bench, net, 20 if bench.full else 5, None, slack=0.05)
-    growth(bench)
+    growth(bench, 1_000_000 if bench.full else 400_000, 10)
+    growth(bench, 64_000, 50)
+    odd_shapes(bench)

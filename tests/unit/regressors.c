@@ -147,6 +147,8 @@ static void check_tilt(void) {
         tilted += fabsf(kernel_at("kernel", &data->examples, x) - (x[0] - x[2]));
     }
     CHECK(tilted < plain / 4);
+    // No share is negative, so it never extrapolates.
+    CHECK(kernel_at("kernel", &data->examples, (float[]){1.5F, 0, -1.5F}) <= 2);
     free(data);
 }
 
