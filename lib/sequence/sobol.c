@@ -14,8 +14,6 @@ enum { FEW_DIMENSIONS = 256, LONG_RUN = 8, SHORT_RUN = 2 };
 enum { GROUP = 8, BATCH = 8 * GROUP };
 static const uint32_t STRIDE = 0x9E3779B9;
 typedef uint32_t Words __attribute__((vector_size(4 * GROUP)));
-typedef int32_t SignedWords __attribute__((vector_size(4 * GROUP)));
-typedef double Reals __attribute__((vector_size(8 * GROUP)));
 
 INLINED Words reverse_bits(Words bits) {
     bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
@@ -52,23 +50,26 @@ typedef struct {
 } Batch;
 
 INLINED void finish_batch(Batch *batch, size_t count, double *points) {
-    Reals reals[BATCH / GROUP];
-    for (size_t g = 0; g * GROUP < count; g++) {
-        Words digits = reverse_bits(scramble(batch->digits.groups[g], &batch->streams.groups[g]));
-        reals[g] = __builtin_convertvector((SignedWords)(digits ^ 1U << 31), Reals) * 0x1p-32 +
-                   (0.5 + 0x1p-33);
+    for (size_t g = 0; g * GROUP < count; g++)
+        batch->digits.groups[g] =
+            reverse_bits(scramble(batch->digits.groups[g], &batch->streams.groups[g]));
+    size_t k = 0;
+    for (PackIndex four; k + PACK <= count; k += PACK) { // only signed numbers convert in packs
+        memcpy(&four, batch->digits.each + k, sizeof four);
+        Pack reals = (__builtin_convertvector(four ^ INT32_MIN, Pack) + (0x1p31 + 0.5)) * 0x1p-32;
+        memcpy(points + k, &reals, sizeof reals);
     }
-    memcpy(points, reals, count * sizeof *points);
+    for (; k < count; k++)
+        points[k] = (batch->digits.each[k] + 0.5) * 0x1p-32;
 }
 
 INLINED uint32_t digits_of(const uint32_t *sums, size_t dimension, int run, uint32_t index) {
     size_t values = 1U << run, mask = values - 1;
     uint32_t digits = sums[(index & mask) * dimension];
-    index >>= run;
-    do {
-        sums += values * dimension;
-        digits ^= sums[(index & mask) * dimension];
-    } while (RARELY(index >>= run));
+    digits ^= sums[(values + (index >> run & mask)) * dimension];
+    for (size_t next = 2 * values, rest = index >> 2 * run; RARELY(rest);
+         rest >>= run, next += values)
+        digits ^= sums[(next + (rest & mask)) * dimension];
     return digits;
 }
 
