@@ -108,6 +108,14 @@ bandit() {
     assert_output "8 0"
 }
 
+@test "the net for real actions is fitted closely enough to find a narrow peak" {
+    awk 'BEGIN { print "state.x,action.u,reward,done"
+        for (i = 0; i <= 20; i++) for (j = 0; j <= 7; j++) print i "," j "," (j == i % 7) ",1" }' >log.csv
+    fitq log.csv --regressor net --iterations 20 >policy.csv
+    fitq --apply policy.csv <(rows state.x {0..20}) >chosen.csv
+    assert_within "$(awk -F, 'NR > 1 { right += $2 == $1 % 7 } END { print right }' chosen.csv)" 21 3
+}
+
 @test "real actions reach the same values as labels" {
     corridor | sed '1s/action/action.u/; s/left/-1/; s/right/1/; s/4,1,1/3,1,0/' >log.csv
     for regressor in "${EXACT[@]}"; do

@@ -33,7 +33,7 @@ static Data *make_data(size_t dimension) {
     for (size_t i = 0; i < dimension; i++)
         data->low[i] = -(data->high[i] = 1);
     data->examples = (Examples){COUNT,         dimension,     data->inputs, data->low, data->high,
-                                data->weights, data->targets, -2,           2,         0};
+                                data->weights, data->targets, -2,           .most = 2};
     return data;
 }
 
@@ -95,7 +95,7 @@ static void check_learning(Spec spec) {
 static void check_weights(Spec spec) {
     const Regressor *regressor = (const Regressor *)spec.variant;
     const float inputs[] = {0.5F, 0.5F}, weights[] = {3, 1}, targets[] = {0, 1};
-    Examples twice_seen = {2, 1, inputs, inputs, inputs, weights, targets, 0, 1, 0};
+    Examples twice_seen = {2, 1, inputs, inputs, inputs, weights, targets, 0, .most = 1};
     void *model = regressor->fit(spec, &twice_seen, NULL, random_stream(1, 1));
     float prediction;
     regressor_predict(regressor, model, inputs, 1, &prediction);

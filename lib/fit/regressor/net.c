@@ -73,6 +73,14 @@ static void train(Net *net, const Examples *examples, size_t epochs) {
     free(targets);
 }
 
+// The user's spec if it has the key, or else the default's. A net that stands for every action has
+// far more to learn than one for a single label.
+static Spec spec_with(Spec spec, const char *key, const Examples *examples) {
+    const char *defaults =
+        examples->all_actions ? "net:hidden=32+32,decay=0.01" : "net:hidden=16+16,decay=0.3";
+    return spec_has(spec, key) ? spec : (Spec){defaults, spec.variant};
+}
+
 static void shape_from_spec(Perceptron *perceptron, Spec spec, size_t dimension) {
     size_t count;
     double *hidden = spec_list(spec, "hidden", 1, MOST_WIDTH, &count);
@@ -110,8 +118,8 @@ static float decay_for(Spec spec, const Examples *examples) {
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
     Net *net = NEW(Net, 1);
     net->epochs = spec_count(spec, "epochs", 1, 1000000);
-    net->decay = decay_for(spec, examples);
-    shape_from_spec(&net->perceptron, spec, examples->dimension);
+    net->decay = decay_for(spec_with(spec, "decay", examples), examples);
+    shape_from_spec(&net->perceptron, spec_with(spec, "hidden", examples), examples->dimension);
     size_t weights = net->perceptron.weight_count;
     if (previous)
         memcpy(net->perceptron.weights, ((const Net *)previous)->perceptron.weights,
@@ -178,7 +186,7 @@ static void release(void *model) {
 }
 
 const Regressor net_regressor = {
-    .variant = {"net", "hidden=16+16,epochs=50,decay=0.3," SHARED_REGRESSOR_KEYS,
+    .variant = {"net", "hidden=,epochs=50,decay=," SHARED_REGRESSOR_KEYS,
                 "a neural net, trained by Rprop"},
     .items = (const char *const[]){"hidden", "low", "high", "weight", NULL},
     .fit = fit,

@@ -23,6 +23,7 @@ typedef struct {
     const float *targets;
     float least, most; // of the targets, over the whole log
     float caution;     // how far a cautious regressor is to err low where it is unsure; 1 is usual
+    bool all_actions;  // the action is among the inputs, so this model is the only one
 } Examples;
 
 typedef struct {

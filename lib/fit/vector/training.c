@@ -20,7 +20,8 @@ static size_t *share_out(Training *training, const Samples *log, const QFunction
                                            .low = training->low,
                                            .high = training->high,
                                            .weights = training->weights + first[m],
-                                           .targets = training->targets + first[m]};
+                                           .targets = training->targets + first[m],
+                                           .all_actions = q->candidates != NULL};
         first[m + 1] += first[m];
     }
     return first;
