@@ -160,10 +160,10 @@ same_numbers() {
 }
 
 @test "a quantile in the tail is empty if unknown states could move it" {
-    two_kinds 1000 1e-6 1e-6 | awk -F, 'NR == 1 { print "state,next_state,count,done" }
-        NR > 1 { printf "%s,%s,%.0f,%d\n", $1, $2, $3 * 1e6, $2 == "goal" }' >log.csv
+    two_kinds 1000 1e-6 1e-9 | awk -F, 'NR == 1 { print "state,next_state,count,done" }
+        NR > 1 { printf "%s,%s,%.0f,%d\n", $1, $2, $3 * 1e9, $2 == "goal" }' >log.csv
     summary log.csv --from 0 --target goal --quantiles 0.1
-    assert_close "$(field unknown)" 0.666666666666667 1e-5
+    assert_close "$(field unknown)" 0.001996008 1e-5 # 2 / 1002
     assert_equal "$(field q0.1)" ""
 }
 

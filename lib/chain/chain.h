@@ -19,6 +19,14 @@ static inline Graph chain_graph(const Chain *chain) {
     return (Graph){chain->count, chain->first, chain->next};
 }
 
+// The sum of P(node, j) x(j).
+static inline double chain_expect(const Chain *chain, uint32_t node, const double *x) {
+    double sum = 0;
+    for (uint32_t edge = chain->first[node]; edge < chain->first[node + 1]; edge++)
+        sum += chain->probability[edge] * x[chain->next[edge]];
+    return sum;
+}
+
 // With zeroed arrays of those sizes.
 Chain chain_new(uint32_t count, size_t edges);
 void chain_free(Chain *chain);

@@ -9,10 +9,10 @@
 // going at k, and of hitting after k.
 struct Retreat {
     const Walk *walk;
-    uint32_t begin, end;
+    bool has_stepped;
     Stepper *meeting[FATES]; // null for a fate that never comes
     Stepper *going, *to_hit;
-    Account *accounts;
+    double *met[FATES]; // by step k from each node, but for an entry only at step 0
 };
 
 // 1 for each node that can lead to more than a miss.
@@ -39,58 +39,59 @@ static double *find_misses(const Walk *walk, const double *live) {
     return miss;
 }
 
-Retreat *retreat_new(const Walk *walk, uint32_t begin, uint32_t end, const double *hit) {
+Retreat *retreat_new(const Walk *walk, const double *hit) {
     double *live = find_live(walk), *miss = find_misses(walk, live);
-    Retreat retreat = {walk,
-                       begin,
-                       end,
-                       .going = stepper_backward(walk, live),
-                       .to_hit = hit ? stepper_backward(walk, hit) : NULL,
-                       .accounts = NEW(Account, end - begin)};
+    Retreat retreat = {walk, .going = stepper_backward(walk, live),
+                       .to_hit = hit ? stepper_backward(walk, hit) : NULL};
     for (int fate = 0; fate < FATES; fate++) {
         const double *at_once = fate == FATE_MISS ? miss : walk->fate[fate];
         if (!is_all_zero(at_once + walk->entries, walk->chain.count - walk->entries))
             retreat.meeting[fate] = stepper_leaving(walk, at_once);
-        for (uint32_t entry = begin; entry < end; entry++)
-            retreat.accounts[entry - begin].met[fate] = at_once[entry];
+        retreat.met[fate] =
+            memcpy(NEW(double, walk->chain.count), at_once, walk->entries * sizeof *at_once);
     }
-    for (uint32_t entry = begin; entry < end; entry++)
-        retreat.accounts[entry - begin].just_hit = walk->fate[FATE_HIT][entry];
     free(live);
     free(miss);
     return COPY(&retreat, 1);
 }
 
 void retreat_free(Retreat *retreat) {
-    for (int fate = 0; fate < FATES; fate++)
+    for (int fate = 0; fate < FATES; fate++) {
         stepper_free(retreat->meeting[fate]);
+        free(retreat->met[fate]);
+    }
     stepper_free(retreat->going);
     stepper_free(retreat->to_hit);
-    free(retreat->accounts);
     free(retreat);
 }
 
 void retreat_step(Retreat *retreat) {
+    uint32_t first = retreat->walk->entries, count = retreat->walk->chain.count - first;
     for (int fate = 0; fate < FATES; fate++) {
         Stepper *meeting = retreat->meeting[fate];
-        for (uint32_t entry = retreat->begin; entry < retreat->end; entry++) {
-            Account *account = &retreat->accounts[entry - retreat->begin];
-            double chance = meeting ? stepper_value(meeting, entry) : 0;
-            account->met[fate] += chance;
-            account->just_hit = fate == FATE_HIT ? chance : account->just_hit;
-        }
-        if (meeting)
-            stepper_retreat(meeting);
+        if (!meeting)
+            continue;
+        dense_add_weighted(retreat->met[fate] + first, 1, stepper_values(meeting) + first, count);
+        stepper_retreat(meeting);
     }
     stepper_retreat(retreat->going);
     if (retreat->to_hit)
         stepper_retreat(retreat->to_hit);
+    retreat->has_stepped = true;
 }
 
 Account retreat_account(const Retreat *retreat, uint32_t entry) {
-    Account account = retreat->accounts[entry - retreat->begin];
-    account.going = stepper_value(retreat->going, entry);
+    const Chain *chain = &retreat->walk->chain;
+    Account account = {.going = stepper_value(retreat->going, entry)};
     account.to_hit = retreat->to_hit ? stepper_value(retreat->to_hit, entry) : account.going;
+    for (int fate = 0; fate < FATES; fate++)
+        account.met[fate] =
+            retreat->met[fate][entry] + chain_expect(chain, entry, retreat->met[fate]);
+    if (!retreat->has_stepped)
+        account.just_hit = account.met[FATE_HIT];
+    else if (retreat->meeting[FATE_HIT])
+        account.just_hit =
+            chain_expect(chain, entry, stepper_earlier_values(retreat->meeting[FATE_HIT]));
     return account;
 }
 

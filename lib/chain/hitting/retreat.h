@@ -1,4 +1,4 @@
-// The walks from many entries at once, by stepping backwards.
+// The walks from all entries at once, by stepping backwards.
 #pragma once
 
 #include "chain/hitting/walk.h"
@@ -13,9 +13,8 @@ typedef struct {
 
 typedef struct Retreat Retreat;
 
-// At step 0, for the entries from `begin` to before `end`. `hit` is each node's chance of a hit, or
-// null to take that as 1.
-Retreat *retreat_new(const Walk *walk, uint32_t begin, uint32_t end, const double *hit);
+// At step 0. `hit` is each node's chance of a hit, or null to take that as 1.
+Retreat *retreat_new(const Walk *walk, const double *hit);
 void retreat_step(Retreat *retreat);
 Account retreat_account(const Retreat *retreat, uint32_t entry);
 void retreat_free(Retreat *retreat);

@@ -217,11 +217,7 @@ Standing stepper_advance(Stepper *stepper) {
 }
 
 double stepper_value(const Stepper *stepper, uint32_t entry) {
-    const Chain *chain = &stepper->walk->chain;
-    double value = 0;
-    for (uint32_t edge = chain->first[entry]; edge < chain->first[entry + 1]; edge++)
-        value += chain->probability[edge] * stepper->x[chain->next[edge]];
-    return value;
+    return chain_expect(&stepper->walk->chain, entry, stepper->x);
 }
 
 static void value_restarts(Stepper *stepper) {
@@ -256,6 +252,10 @@ Stepper *stepper_leaving(const Walk *walk, const double *at_once) {
 
 const double *stepper_values(const Stepper *stepper) {
     return stepper->x;
+}
+
+const double *stepper_earlier_values(const Stepper *stepper) {
+    return stepper->y;
 }
 
 void stepper_retreat(Stepper *stepper) {

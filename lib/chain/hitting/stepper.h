@@ -25,7 +25,8 @@ Standing stepper_advance(Stepper *stepper); // the first call gives step 0
 Stepper *stepper_backward(const Walk *walk, const double *values);
 void stepper_retreat(Stepper *stepper);
 double stepper_value(const Stepper *stepper, uint32_t entry);
-const double *stepper_values(const Stepper *stepper); // at the nodes that take a step
+const double *stepper_values(const Stepper *stepper);         // at the nodes that take a step
+const double *stepper_earlier_values(const Stepper *stepper); // before the last retreat
 
 // Backwards, from the chance that one step and any restart after it leave by the way `at_once`.
 Stepper *stepper_leaving(const Walk *walk, const double *at_once);

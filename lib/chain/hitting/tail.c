@@ -24,7 +24,7 @@ Tail tail_of(const Walk *walk, double work) {
     double steps = (work <= MOST_WORK ? work / SHARE_OF_WORK : TRIAL_WORK) / work_per_step(walk);
     if (work < LEAST_WORK || steps < STEPS_PER_CHECK || steps < 2.0 * steps_to_furthest(walk))
         return tail;
-    Retreat *retreat = retreat_new(walk, 0, walk->entries, NULL);
+    Retreat *retreat = retreat_new(walk, NULL);
     double step = 0, doubt = INFINITY;
     while (step < steps && doubt > ROUNDING) {
         for (int i = 0; i < STEPS_PER_CHECK; i++, step++)
