@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "sequence/sequence.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum { LARGEST_BASE = 1 << 20 }; // above the prime of every dimension
@@ -19,7 +20,8 @@ static bool has_block(bool scrambled, uint64_t base) {
 // Small bases take several digits at once. Entry 0 is how many numbers those spell, and entry 1 + n
 // is n with its digits reversed.
 static void fill_block(uint32_t base, uint32_t *block) {
-    uint32_t size = 1, *reversed = block + 1;
+    assert(base >= 2);
+    uint32_t size = base, *reversed = block + 1;
     while (size * base < BLOCK)
         size *= base;
     block[0] = size;
@@ -42,6 +44,7 @@ static double radical_inverse(uint64_t base, const uint32_t *block, uint64_t n) 
 
 // Entry 0 is how many permutations of the numbers below base - 1 follow it.
 static void fill_permutations(uint32_t base, uint32_t *block) {
+    assert(base >= 2);
     block[0] = (BLOCK - 1) / (base - 1);
     Random random = random_stream(base, 0);
     for (uint32_t k = 0, *deck = block + 1; k < block[0]; k++, deck += base - 1) {

@@ -57,8 +57,8 @@ void draft_add(Draft *draft, Outcome row) {
 }
 
 void draft_add_word(Draft *draft, uint32_t node, uint32_t choice, Text word) {
-    const ChoiceWord *last = draft->word_count ? &draft->words[draft->word_count - 1] : NULL;
-    if (last && last->node == node && last->choice == choice)
+    size_t last = draft->word_count - 1;
+    if (draft->word_count && draft->words[last].node == node && draft->words[last].choice == choice)
         return;
     RESERVE(draft->words, draft->word_capacity, draft->word_count + 1);
     draft->words[draft->word_count++] =
