@@ -154,24 +154,42 @@ static void try_until_accurate(Attempt *attempt, size_t first_try) {
     }
 }
 
+// The most that any policy could make, if rewards come only with a chance of ending.
+static double find_ceiling(const Mdp *mdp) {
+    double ceiling = 0;
+    for (uint32_t p = 0; p < mdp->pair_count; p++)
+        if (mdp->reward[p] > 0)
+            ceiling = MAX(ceiling, mdp->reward[p] / mdp->stop[p]);
+    return ceiling;
+}
+
 // No policy that finishes is worth more than a U with Q ≤ U for every pair. Looks for one of the
-// form V + c × steps, and returns the most that it is above V, or infinity.
-static double bound_other_policies(const Attempt *attempt) {
+// form min(ceiling, V + gap + c × steps), and returns the most that it is above V, or infinity.
+static double bound_other_policies(const Attempt *attempt, double allowed) {
     const Mdp *mdp = attempt->mdp;
+    const double *value = attempt->plan.value;
     Mdp unpaid = *mdp;
     unpaid.reward = NEW(double, mdp->pair_count);
-    double *advantage = mdp_advantages(mdp, 1, attempt->plan.value, 0);
-    double *progress = mdp_advantages(&unpaid, 1, attempt->clock, 0), c = 0;
-    for (uint32_t p = 0; p < mdp->pair_count; p++)
-        if (progress[p] > 0)
-            c = MAX(c, advantage[p] / progress[p]);
-    bool holds = true;
-    for (uint32_t p = 0; p < mdp->pair_count; p++)
-        holds &= progress[p] > 0 || advantage[p] <= c * progress[p];
+    double *advantage = mdp_advantages(mdp, 1, value, 0);
+    double *progress = mdp_advantages(&unpaid, 1, attempt->clock, 0);
+    double ceiling = find_ceiling(mdp), gap = 0, least_c = 0, most_c = INFINITY;
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        if (ceiling - value[s] <= allowed / 100) {
+            gap = MAX(gap, ceiling - value[s]);
+            continue;
+        }
+        for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
+            if (progress[p] > 0)
+                least_c = MAX(least_c, advantage[p] / progress[p]);
+            else if (advantage[p] > 0)
+                most_c = -1;
+            else if (progress[p] < 0)
+                most_c = MIN(most_c, advantage[p] / progress[p]);
+    }
     free(unpaid.reward);
     free(advantage);
     free(progress);
-    return holds ? c * attempt->steps : INFINITY;
+    return least_c <= most_c ? gap + least_c * attempt->steps : INFINITY;
 }
 
 // A gain too small to show in Q can still add up over a long enough walk. It does show in the same
@@ -214,8 +232,9 @@ Plan solve_finishing(const Mdp *mdp, const bool *quits) {
         try_until_accurate(&attempt, round > 0);
         if (!has_choices(mdp))
             break;
-        double lack = bound_other_policies(&attempt);
-        if (lack > error_allowed(largest_value(plan->value, mdp->state_count)))
+        double allowed = error_allowed(largest_value(plan->value, mdp->state_count));
+        double lack = bound_other_policies(&attempt, allowed);
+        if (lack > allowed)
             lack = find_lack(&attempt);
         plan->error = fmax(plan->error, lack);
         if (is_accurate(plan, mdp->state_count, lack))

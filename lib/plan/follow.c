@@ -157,9 +157,10 @@ void visits_from(Visits *visits, const double *start,
     double *mass = NEW(double, count), *after = NEW(double, count);
     memcpy(mass, start, rule->state_count * sizeof *mass);
     Mdp chain = {0};
-    uint64_t steps = visits->solver ? rule->layers - 1 : visits->span.steps;
+    uint64_t last_layer = rule->layers - 1,
+             steps = visits->solver ? last_layer : visits->span.steps;
     for (uint64_t step = 0; step < steps; step++) {
-        if (step < rule->layers) {
+        if (step <= last_layer) {
             mdp_free(&chain);
             chain = mdp_under(visits->mdp, rule, step, NULL);
         }

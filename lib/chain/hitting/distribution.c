@@ -131,9 +131,9 @@ static bool step_through(Table *table, uint32_t entry, double most_work, bool wr
 // Returns false, having written nothing, if these entries take too many steps or rows.
 static bool retreat_through(const Table *table, uint32_t begin, uint32_t end) {
     Retreat *retreat = retreat_new(table->walk, table->law.hit);
-    size_t width = end - begin, open = width, rows = 0, capacity = 0;
+    size_t width = end - begin, open = width, rows = 0, capacity = width;
     size_t *length = NEW(size_t, width); // 0 until the entry has had its last row
-    Point *points = NULL;
+    Point *points = NEW(Point, capacity);
     bool whole = false;
     for (uint32_t step = 0; step <= MOST_STEPS_BACK && rows * width <= 4 * ROWS_KEPT; step++) {
         if (step == step_of_row(table, rows)) {
