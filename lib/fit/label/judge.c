@@ -102,7 +102,7 @@ static Range range_of_targets(const Audit *audit, uint32_t begin, uint32_t end) 
         uint32_t next = slice_next(whole, o);
         double target = whole->reward[o] + (next == NONE ? 0 : gamma * value[next]);
         if (isfinite(target))
-            range = (Range){fmin(range.least, target), fmax(range.most, target)};
+            range = (Range){MIN(range.least, target), MAX(range.most, target)};
     }
     return range;
 }

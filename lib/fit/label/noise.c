@@ -11,23 +11,29 @@ typedef struct {
     double total;    // the variance of all the state's rows; 0 if they agree
 } Spread;
 
+// Sums are taken about the first target, so that rows which agree leave exactly nothing.
 double mean_target(const Slice *slice, double gamma, const double *value, uint32_t pair,
                    double *squares) {
     const Model *model = slice->model;
-    double mean = 0, seen = 0;
+    double origin = 0, sum = 0, moved = 0, seen = 0;
     for (uint32_t o = model->first_outcome[pair]; o < model->first_outcome[pair + 1]; o++) {
-        double count = slice->count[o], whole = model->log.outcome_count[o];
+        double count = slice->count[o];
         if (count == 0)
             continue;
         uint32_t next = slice_next(slice, o);
-        double step = slice->reward[o] + (next == NONE ? 0 : gamma * value[next]) - mean;
-        *squares += step * step * count * seen / (seen + count);
+        double target = slice->reward[o] + (next == NONE ? 0 : gamma * value[next]);
+        if (seen == 0 && isfinite(target))
+            origin = target;
+        sum += count * (target - origin);
+        moved += count * (target - origin) * (target - origin);
         seen += count;
-        mean += step * (count / seen);
-        if (count > 1 && whole > 1)
-            *squares += model->log.reward_spread[o] * (count - 1) / (whole - 1);
+        if (model->log.reward_spread[o] > 0 && count > 1)
+            *squares +=
+                model->log.reward_spread[o] * (count - 1) / (model->log.outcome_count[o] - 1);
     }
-    return mean;
+    double mean = seen > 0 ? sum / seen : 0;
+    *squares += MAX(0, moved - sum * mean);
+    return origin + mean;
 }
 
 static Spread state_spread(const Slice *slice, double gamma, const double *value, uint32_t state,

@@ -157,6 +157,9 @@ static void iterate_until_settled(Iteration *it) {
     double gamma = it->options->gamma;
     double needed = gamma < 1 ? MAX(ceil(log(TOLERANCE) / log(gamma)), 1) : INFINITY;
     it->planned = (uint64_t)MIN(needed, gamma < 1 ? MOST_ITERATIONS : MOST_UNDISCOUNTED_ITERATIONS);
+    // Where every row is done the targets never change, and only further training could help.
+    if (it->training.next_count == 0 && !it->q->regressor->starts_from_previous)
+        needed = (double)(it->planned = 1);
     bool exact = it->q->regressor->refit_is_exact;
     float largest_before = 0;
     for (uint64_t stretch = 1; stretch <= it->planned; stretch *= 2) {
