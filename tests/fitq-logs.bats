@@ -155,6 +155,12 @@ true_value() {
     assert_close "$(field low)" 0.59038 1e-4 # 0.025 ^ (1 / (3 + 4))
 }
 
+@test "an outcome that was seen once is a sign of others that were not" {
+    rows state,action,next_state,reward,done,count,start s,a,x,1,1,2,2 s,a,y,1,1,1,1 s,a,z,1,1,1,1 >log.csv
+    run -0 fitq log.csv --emit summary
+    assert_close "$(field low)" 0.5
+}
+
 @test "--each-start gives what --from gives, for a model and for a log" {
     explore gridworld --steps 6000 --episode-steps 2000 >log.csv
     rows state 2 23 >starts.csv

@@ -170,13 +170,19 @@ bandit() {
     assert_within "$(awk '{ gap += NR % 2 ? $1 : -$1 } END { print gap / 3 }' values)" 0 0.12
 }
 
+@test "no estimate is more than the rewards could add up to" {
+    explore pole --strategy ras --episodes 100 >log.csv
+    run fitq log.csv --regressor kernel --gamma 0.95 --emit summary
+    assert_within "$(field estimate)" -0.05 0.05
+}
+
 @test "caution chooses the action, and does not lower what the policy is said to be worth" {
     # Nearby rows of `risky` pay 0 and 2 by turns.
     awk 'BEGIN { print "state.x,action,reward,done"
         for (i = 0; i < 400; i++) print i ",risky," i % 2 * 2 ",1\n" i ",safe,0.8,1" }' >log.csv
-    run fitq --apply <(fitq log.csv --regressor kernel) <(rows state.x 200)
+    run fitq --apply <(fitq log.csv --regressor kernel --caution 4) <(rows state.x 200)
     assert_equal "$(field action)" safe
-    run fitq log.csv --regressor kernel --caution 0.1 --emit summary --from 200
+    run fitq log.csv --regressor kernel --emit summary --from 200
     assert_within "$(field fitted)" 1 0.01
     refuses 2 "no caution" fitq log.csv --caution 1
 }

@@ -155,10 +155,10 @@ static void check_tilt(void) {
 // Midway between targets of 0 and 1, sd sqrt(Σ share²) is sqrt(1/8).
 static void check_charge(void) {
     const float inputs[] = {-1, 1}, weights[] = {1, 1}, targets[] = {0, 1}, middle = 0;
-    Examples pair = {2, 1, inputs, inputs, inputs + 1, weights, targets, 0, 1, .caution = 0.5F};
-    CHECK_CLOSE(kernel_at("kernel", &pair, &middle), 0.5 - sqrt(0.125), 1e-6);
+    Examples pair = {2, 1, inputs, inputs, inputs + 1, weights, targets, 0, 1, .caution = 1};
+    CHECK_CLOSE(kernel_at("kernel:k=2", &pair, &middle), 0.5 - sqrt(0.125), 1e-6);
     pair.caution = 5;
-    CHECK(kernel_at("kernel", &pair, &middle) == 0);
+    CHECK(kernel_at("kernel:k=2", &pair, &middle) == 0);
 }
 
 static float squared_distance(const float *a, const float *b, size_t dimension) {

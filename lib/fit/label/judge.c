@@ -20,7 +20,7 @@ typedef struct {
     const Schedule *values;
     const double *trust;
     double *influence; // per pair, of the standard deviation of one row's target
-    double *unshaken;  // per pair, of its weight where the state shows no noise
+    double *taken;     // per pair, of its weight
     double *unseen;    // per state, of the weight on actions that have no rows
     double unknown;    // of entries into the unknown
     Judgement judgement;
@@ -76,7 +76,7 @@ static void audit_layer(void *context, size_t layer, const double *visits) {
             // A few rows that happen to agree are no proof, so two of the state's join them.
             double squares = noise.squares[p] + 2 * noise.variance[s];
             audit->influence[p] += taken * sqrt(squares / (hearing->whole->seen[p] + 1));
-            audit->unshaken[p] += noise.variance[s] == 0 ? taken : 0;
+            audit->taken[p] += taken;
             correct_guess(audit, p, taken, ahead, logged);
             for (uint32_t m = mdp->first_move[p]; m < mdp->first_move[p + 1]; m++)
                 if (mdp->next[m] == model->state_count)
@@ -121,10 +121,22 @@ static double start_variance(const Solution *fit, const double *value, double me
     return variance / (model->log.episodes - 1);
 }
 
-// A pair whose n rows agree may yet turn out otherwise with any chance up to 1 - 0.025^(1/n), and
-// the worst case is that one pair does. Each repeated pair that never varies is a sign that the
-// world has no noise, and counts as one more row. The outcome could lie as far off as the state's
-// others do, or as the largest reward.
+// The chance of an outcome that a pair has yet to show. If its n rows agree, that may be anything
+// up to 1 - 0.025^(1/n), where each other pair that is `steady`, repeated and never varying, is a
+// sign that the world has no noise and counts as one more row. If they vary, it is Good and
+// Turing's: the share of the outcomes that were seen once.
+static double chance_of_surprise(const Slice *whole, uint32_t pair, double steady) {
+    if (!pair_varies(whole, pair))
+        return -expm1(log(0.025) / (whole->seen[pair] + fmax(steady - 1, 0)));
+    double lone = 0;
+    for (uint32_t o = whole->model->first_outcome[pair]; o < whole->model->first_outcome[pair + 1];
+         o++)
+        lone += whole->count[o] == 1;
+    return lone / whole->seen[pair];
+}
+
+// The worst that one pair could hide, if that outcome lay as far off as the state's others do, or
+// as the largest reward.
 static double worst_surprise(const Audit *audit) {
     const Slice *whole = audit->hearing->whole;
     const Model *model = whole->model;
@@ -136,10 +148,8 @@ static double worst_surprise(const Audit *audit) {
     for (uint32_t s = 0; s < model->state_count; s++) {
         double most = 0;
         for (uint32_t p = model->first_pair[s]; p < model->first_pair[s + 1]; p++)
-            if (audit->unshaken[p] > 0) {
-                double rows = whole->seen[p] + fmax(steady - 1, 0);
-                most = fmax(most, audit->unshaken[p] * -expm1(log(0.025) / rows));
-            }
+            if (audit->taken[p] > 0)
+                most = fmax(most, audit->taken[p] * chance_of_surprise(whole, p, steady));
         if (most > 0) {
             Range range = range_of_targets(audit, s, s + 1);
             worst = fmax(worst, most * fmax(range.most - range.least, largest_reward));
@@ -156,7 +166,7 @@ static void run_audit(Audit *audit, Visits *visits, const double *start) {
     const double *value = audit->values->value;
     double variance = start_variance(hearing->fit, value, audit->judgement.hedged);
     audit->influence = NEW(double, model->pair_count);
-    audit->unshaken = NEW(double, model->pair_count);
+    audit->taken = NEW(double, model->pair_count);
     audit->unseen = NEW(double, model->state_count);
     visits_from(visits, start, audit_layer, audit);
     Range range = range_of_targets(audit, 0, model->state_count);
@@ -169,7 +179,7 @@ static void run_audit(Audit *audit, Visits *visits, const double *start) {
     audit->judgement.upside =
         audit->unknown * fmax(fmax(range.most, 0) - value[model->state_count], 0);
     free(audit->influence);
-    free(audit->unshaken);
+    free(audit->taken);
     free(audit->unseen);
 }
 

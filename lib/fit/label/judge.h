@@ -29,7 +29,7 @@ typedef struct {
     double unbiased; // to first order
     double hedged;   // less noisy, but drawn towards the value of the logged policy
     double variance; // had the rows been as many as the whole log's
-    double surprise; // what an outcome could do that rows which all agree have not shown yet
+    double surprise; // what an outcome could do that the rows have yet to show
     double upside;   // what the value would gain if unknown states were the best ones
 } Judgement;
 

@@ -48,12 +48,20 @@ static void refit(void *model, const Examples *examples) {
     group_means(examples, kernel->members, kernel->values);
 }
 
+static size_t usual_neighbours(const Examples *examples) {
+    double seen = 0;
+    for (size_t i = 0; i < examples->count; i++)
+        seen += examples->weights[i];
+    return (size_t)MIN(MAX(sqrt(seen), 1), 30);
+}
+
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
     (void)previous, (void)random;
     Kernel *kernel = NEW(Kernel, 1);
-    kernel->neighbours = spec_count(spec, "k", 1, MOST_NEIGHBOURS);
+    kernel->neighbours = spec_has(spec, "k") ? spec_count(spec, "k", 1, MOST_NEIGHBOURS)
+                                             : usual_neighbours(examples);
     kernel->tilts = spec_count(spec, "tilt", 0, MOST_TILTS);
-    kernel->charge = 2 * examples->caution;
+    kernel->charge = examples->caution;
     kernel->dimension = examples->dimension;
     find_sites(kernel, examples);
     kernel->index = kd_build(kernel->sites, kernel->site_count, kernel->dimension);
@@ -182,7 +190,7 @@ static void release(void *model) {
 }
 
 const Regressor kernel_regressor = {
-    .variant = {"kernel", "k=30,tilt=2,action=0.3," SHARED_REGRESSOR_KEYS,
+    .variant = {"kernel", "k=,tilt=2,action=0.3," SHARED_REGRESSOR_KEYS,
                 "a weighted mean of the k nearest rows"},
     .items = (const char *const[]){"neighbours", "at", "weight", "mean", "tilt", "charge", NULL},
     .version = 2,

@@ -22,7 +22,7 @@ typedef struct {
     const float *weights;    // above 0: how many times each example was seen
     const float *targets;
     float least, most; // of the targets, over the whole log
-    float caution;     // how far a cautious regressor is to err low where it is unsure; 1 is usual
+    float caution;     // the standard errors by which a cautious regressor is to err low
     bool all_actions;  // the action is among the inputs, so this model is the only one
 } Examples;
 

@@ -182,6 +182,11 @@ static void adopt_candidates(QFunction *q, const QFunction *followed) {
     q->candidates = COPY(followed->candidates, q->choice_count * q->action_names.count);
 }
 
+// About how many standard errors too high the best of that many estimates is, up to 2.
+static double luck_of_best(size_t choices) {
+    return MIN(log2((double)choices) / 2, 2);
+}
+
 QFunction *fitted_iteration(const Task *task) {
     const Samples *log = task->log;
     const FitOptions *options = task->options;
@@ -192,7 +197,8 @@ QFunction *fitted_iteration(const Task *task) {
         adopt_candidates(it.q, followed);
     it.training = training_of_log(log, it.q);
     for (size_t m = 0; m < q_models_per_stage(it.q); m++)
-        it.training.examples[m].caution = followed ? 0 : (float)options->caution;
+        it.training.examples[m].caution =
+            followed ? 0 : (float)(options->caution * luck_of_best(it.q->choice_count));
     it.successors = successors_open(it.q, it.training.next_states, it.training.next_count);
     it.values = NEW(float, it.training.next_count);
     it.least_unknown = least_unknown(log, options->gamma, it.q->unit);

@@ -11,6 +11,7 @@ typedef struct {
     bool starts_given; // or else they are the log's, and each fold uses its own if it has any
     size_t rows;       // of the summary
     uint8_t *fold_of;
+    double least_reward, most_reward; // with the 0 that follows an ending
 } Study;
 
 // Over the starts of which something is known; NaN if there are none.
@@ -114,7 +115,19 @@ static Study study_of(const Samples *log, const FitOptions *options) {
     if (study.starts.count == 0)
         fail("%s: the log does not show where episodes begin: give --from or --start", log->name);
     study.rows = options->each_start ? study.starts.count : 1;
+    for (size_t row = 0; row < log->count; row++) {
+        study.least_reward = MIN(study.least_reward, log->reward[row]);
+        study.most_reward = MAX(study.most_reward, log->reward[row]);
+    }
     return study;
+}
+
+// Shaped rewards can add up to more, or less, than any run of the log's own.
+static double nearest_possible(const Study *study, double value) {
+    double gamma = study->task.options->gamma;
+    if (gamma == 1 || isnan(value))
+        return value;
+    return fmin(fmax(value, study->least_reward / (1 - gamma)), study->most_reward / (1 - gamma));
 }
 
 // A given policy was fitted to none of the log, so its estimate can use all of it.
@@ -130,7 +143,9 @@ static void write_figures(const Study *study, const double *fitted, const double
     for (size_t row = 0; row < study->rows; row++) {
         Figures figures = {options->gamma, fitted[row], .uncovered = NAN, .error = NAN};
         Pooled pooled = pool_folds(held_out + row * FIT_FOLDS, FIT_FOLDS);
-        set_interval(&figures, study->task.followed ? fitted[row] : pooled.mean, pooled.margin);
+        set_interval(&figures,
+                     study->task.followed ? fitted[row] : nearest_possible(study, pooled.mean),
+                     pooled.margin);
         Buffer *text = writer_row(out);
         for (size_t i = 0; options->each_start && i < names->count; i++)
             put_number(text, study->starts.states[row * names->count + i]);
