@@ -137,8 +137,6 @@ WIDEST_REGISTERS static void multiply(const Slices *slices, uint32_t begin, uint
             lower += weight[1] * *(const Lanes *)(x + *at + PACK);
         }
         for (uint32_t left = slice->scatters; left; left--, weight += 2, at += SLICE) {
-            __builtin_prefetch(weight + 32, 0, 0);
-            __builtin_prefetch(at + 128, 0, 0); // DBG
             upper += weight[0] * (Lanes){x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
             lower += weight[1] * (Lanes){x[at[4]], x[at[5]], x[at[6]], x[at[7]]};
         }

@@ -21,7 +21,7 @@ static Chain without_rare_edges(const Chain *chain) {
     return common;
 }
 
-// Returns how many there are, and counts in `closed` those of more than a node passed through.
+// Returns how many there are. `closed` counts those that are more than a node passed through.
 static uint32_t number_clusters(const Solver *solver, uint32_t *of, uint32_t *closed) {
     const Components *components = solver_components(solver);
     uint32_t count = 0;

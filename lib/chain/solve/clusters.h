@@ -1,5 +1,4 @@
-// A chain's clusters, between which it moves only by rare edges, and the small chain of those
-// moves.
+// Clusters of nodes that only rare edges join, and the small chain of the moves between them.
 #pragma once
 
 #include "chain/solve/solver.h"
