@@ -21,45 +21,53 @@ is_chain() {
     assert_line --index 1 --regexp '^a,a,0,0,30'
 }
 
-@test "an ending's row may be absent, zero or NA" {
+@test "an absorbing row may be absent, zero, NA or a self-loop" {
     is_chain state,a,b,c a,75,25,0 b,0,50,50 c,0,0,0
+    is_chain state,a,b,c a,75,25,0 b,0,50,50 c,0,0,100
     is_chain state,a,b,c a,.75,.25,0 b,0,.5,.5 c,NaN,NaN,NaN
-}
-
-@test "a row that stays put is a loop, as in a table and through a checker's files" {
-    rows state,a,b,c a,0,50,50 b,0,100,0 c,100,0,0 >matrix.csv
-    rows state,next_state,probability a,b,0.5 a,c,0.5 b,b,1 c,a,1 >table.csv
-    assert_equal "$(world matrix.csv)" "$(world table.csv)"
-    assert_equal "$(world matrix.csv --emit prism | world)" "$(world table.csv)"
-    run -0 hitting matrix.csv --from b --target b --revisit --emit summary
-    assert_equal "$(field mean)" 1
-    run -0 hitting matrix.csv --cover --emit summary
-    assert_close "$(field hit)" 0.5
+    is_chain state,a,b,c a,3,1,0 b,0,2,2 c,0,0,9
 }
 
 @test "rows may be labelled in any order, numbered or bare" {
     is_chain rating,a,b,c b,0,0.5,0.5 a,0.75,0.25,0
-    is_chain a,b,c 0.75,0.25,0 0,0.5,0.5 0,0,0
+    is_chain a,b,c 0.75,0.25,0 0,0.5,0.5 0,0,1
     is_chain From,A,B,C, a,0.75,0.25,0, b,0,0.5,0.5,
-    is_chain 0,1,2 0.75,0.25,0 0,0.5,0.5 0,0,0
+    is_chain 0,1,2 0.75,0.25,0 0,0.5,0.5 0,0,1
     is_chain 1,2,3 3,1,0 0,1,1 0,0,0
     is_chain grade,1,2,3 1,3,1,0 2,0,1,1
-    is_chain '"","V1","V2","V3"' '"1",0.75,0.25,0' '"2",0,0.5,0.5' '"3",0,0,0'
-    is_chain ,a,b,c 0,0.75,0.25,0 1,0,0.5,0.5 2,0,0,0
-    is_chain 0.75,0.25,0 0,0.5,0.5 0,0,0
+    is_chain '"","V1","V2","V3"' '"1",0.75,0.25,0' '"2",0,0.5,0.5' '"3",0,0,1'
+    is_chain ,a,b,c 0,0.75,0.25,0 1,0,0.5,0.5 2,0,0,1
+    is_chain 0.75,0.25,0 0,0.5,0.5 0,0,1
 }
 
 @test "a matrix as it is printed: a title, decimal commas, dashes and margins" {
     is_chain 'One-year transitions' '' 'From/To;a;b;c' 'a;75,0;25,0;-' 'b;;50,0;50,0'
     is_chain state,a,b,c,All a,3,1,0,4 b,0,2,2,4 All,3,3,2,8
-    is_chain '"a" "b" "c"' '"a" 0.75 0.25 0' '"b" 0 0.5 0.5' '"c" 0 0 0'
+    is_chain '"a" "b" "c"' '"a" 0.75 0.25 0' '"b" 0 0.5 0.5' '"c" 0 0 1'
 }
 
 @test "a matrix starts in its first state that leads anywhere" {
     run -0 world <(rows 1,0,0 0.5,0,0.5 0,0,1)
-    assert_line --index 2 2,1,0,0,0.5,1
+    assert_line --index 1 2,1,0,1,0.5,1
     run -0 world <(rows 0.5,0.5,0 0.5,0,0.5 0,0,1)
     assert_line --index 1 1,1,0,0,0.5,1
+}
+
+@test "a matrix's absorbing state ends an episode, but holds a walk that must return or cover" {
+    rows state,a,b,c a,0,50,50 b,0,100,0 c,100,0,0 >matrix.csv
+    run -0 hitting matrix.csv --done --emit summary
+    assert_close "$(field mean)" 3
+    run -0 hitting matrix.csv --from b --target b --revisit --emit summary
+    assert_equal "$(field mean)" 1
+    run -0 hitting matrix.csv --cover --emit summary
+    assert_close "$(field hit)" 0.5
+    output=$(explore matrix.csv --cover --trials 4000 --emit trials | stats -c reached)
+    assert_within "$(field mean)" 0.5 0.03
+}
+
+@test "a table's loop is still one after a trip through a checker's files" {
+    rows state,next_state,probability a,b,0.5 a,c,0.5 b,b,1 c,a,1 >table.csv
+    assert_equal "$(world table.csv --emit prism | world)" "$(world table.csv)"
 }
 
 @test "a cross-table may have a state that nothing enters" {

@@ -33,9 +33,10 @@ void cli_run_trials(const Arguments *arguments, const TrialOptions *options) {
     parse_trials(options->trials, &experiment);
 
     Writer *writer = cli_output(arguments);
-    Arguments with_simulators = *arguments;
-    with_simulators.world.takes_simulators = true;
-    experiment.world = cli_world(&with_simulators);
+    Arguments for_trials = *arguments;
+    for_trials.world.takes_simulators = true;
+    for_trials.world.keeps_loops = options->limits.cover && !options->limits.episodes;
+    experiment.world = cli_world(&for_trials);
     Starts starts = starts_of(experiment.world, &arguments->world, arguments->each_start);
     experiment.starts = &starts;
     experiment_run(&experiment, writer);

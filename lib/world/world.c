@@ -46,7 +46,7 @@ static World read_files(const char *const *paths, size_t count, const WorldOptio
     }
     Reader *reader = reader_open(source, paths + 1, count - 1, "state");
     if (count == 1 && !options->map && !options->sequence && matrix_recognises(reader))
-        world.model = matrix_read(reader);
+        world.model = matrix_read(reader, options->keeps_loops);
     else
         world = table_read(reader, options);
     reader_close(reader);

@@ -18,9 +18,10 @@ typedef struct {
     const char *from, *start; // a state, or a file; null leaves the world's own start
 
     // From the tool.
-    bool pool_rewards;     // a log's rows that differ only in reward become one, with their mean
-    size_t folds;          // deal a log into this many; needs pool_rewards
-    bool takes_samples;    // numeric states of several columns stay vectors, not joined labels
+    bool pool_rewards;  // a log's rows that differ only in reward become one, with their mean
+    size_t folds;       // deal a log into this many; needs pool_rewards
+    bool takes_samples; // numeric states of several columns stay vectors, not joined labels
+    bool keeps_loops;   // a matrix's absorbing state holds the walk, and does not end its episode
     bool takes_simulators; // continuous built-ins and exec:
 } WorldOptions;
 

@@ -281,6 +281,21 @@ static bool holds_counts(const Matrix *matrix) {
     return counts;
 }
 
+// A state that only stays where it is ends the episode, as one with no row does.
+static void drop_absorbing_rows(Builder *builder, bool counts) {
+    size_t kept = 0;
+    for (size_t i = 0; i < builder->row_count; i++) {
+        Outcome cell = builder->rows[i];
+        bool whole = counts || cell.weight == 1 || cell.weight == 100;
+        bool alone = (i == 0 || builder->rows[i - 1].state != cell.state) &&
+                     (i + 1 == builder->row_count || builder->rows[i + 1].state != cell.state);
+        if (cell.state != cell.next || !alone || !whole)
+            builder->rows[kept++] = cell;
+    }
+    if (kept)
+        builder->row_count = kept;
+}
+
 // The first row of the file that leads to another state, if there is one.
 static void choose_start(Builder *builder) {
     for (size_t i = 0; i < builder->row_count && !builder->start_count; i++)
@@ -288,7 +303,7 @@ static void choose_start(Builder *builder) {
             builder_add_start(builder, builder->rows[i].state, 1);
 }
 
-Model *matrix_read(Reader *reader) {
+Model *matrix_read(Reader *reader, bool keeps_loops) {
     MatrixLayout layout = matrix_layout(reader);
     Matrix matrix = {reader, layout.first, layout.end, .column_sum = NEW(double, layout.end)};
     reader_scan(reader, &(Scan){.context = &matrix,
@@ -299,6 +314,8 @@ Model *matrix_read(Reader *reader) {
     labels_free(&matrix.row_labels);
     bool counts = holds_counts(&matrix);
     free(matrix.column_sum);
+    if (!keeps_loops)
+        drop_absorbing_rows(&matrix.builder, counts);
     choose_start(&matrix.builder);
     return (counts ? builder_log : builder_model)(&matrix.builder, reader_file(reader));
 }

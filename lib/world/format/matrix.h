@@ -9,4 +9,4 @@
 bool matrix_recognises(const Reader *reader);
 
 // Counts give a log. The caller closes the reader.
-Model *matrix_read(Reader *reader);
+Model *matrix_read(Reader *reader, bool keeps_loops);
