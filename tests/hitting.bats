@@ -381,7 +381,6 @@ same_numbers() {
     refuses 2 "give one of" hitting gridworld
     refuses 2 "give one of" hitting gridworld --done --cover
     refuses 2 "not both" hitting gridworld --done --strategy ras --policy p.csv
-    refuses 2 "no episode of gridworld ever ends" hitting gridworld --done
     refuses 2 "--quantiles is for" hitting gridworld --target 3 --quantiles 0.5
     refuses 2 "rising order" hitting gridworld --target 3 --at 5,2
     refuses 1 "no state '33'" hitting gridworld --target 33

@@ -230,10 +230,6 @@ void hitting_write(const Hitting *hitting, Model *model, Policy *policy, Writer 
         note("%s has unknown states, and survival includes any walk that stops in one; --emit "
              "summary gives that chance",
              model->name);
-    if (hitting->question.goal == GOAL_DONE && !memchr(model->done, true, model->outcome_count))
-        fail_usage("--done can never be met: no episode of %s ever ends; name the states where it "
-                   "stops with --target",
-                   model->name);
     list_starts(&inquiry);
     list_targets(&inquiry);
     (hitting->summary ? write_summaries : write_distributions)(&inquiry);
