@@ -3,7 +3,7 @@
 // 0, fitted iteration is still a contraction.
 #include "fit/regressor/tilt.h"
 
-#include "base/memory.h"
+#include "fit/regressor/regressor.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static inline float dot(const Quad *a, const Quad *b, size_t quads) {
 // Sets `lift` to z b, by conjugate gradients from the residual -c.
 static void solve(const Quad *shares, const Quad *offsets, size_t quads, size_t dimension,
                   float *residual, Quad *lift) {
-    float direction[dimension], squares = 0;
+    float direction[MOST_INPUTS], squares = 0;
     for (size_t i = 0; i < dimension; i++) {
         direction[i] = residual[i];
         squares += residual[i] * residual[i];
@@ -54,9 +54,9 @@ static void solve(const Quad *shares, const Quad *offsets, size_t quads, size_t 
 }
 
 void tilt_shares(Quad *shares, Quad *offsets, size_t quads, size_t dimension, size_t rounds) {
-    float centre[dimension], residual[dimension];
-    memset(centre, 0, sizeof centre);
-    while (rounds--) {
+    float centre[MOST_INPUTS], residual[MOST_INPUTS];
+    memset(centre, 0, dimension * sizeof *centre);
+    while (quads > 0 && rounds--) {
         for (size_t i = 0; i < dimension; i++) {
             float moved = dot(offsets + i * quads, shares, quads);
             for (size_t q = 0; q < quads; q++)
