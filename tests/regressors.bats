@@ -145,7 +145,7 @@ bandit() {
     awk 'function draw() { return (seed = seed * 16807 % 2147483647) / 2147483647 }
         BEGIN { seed = 1; print "state.x,action,reward,done"
         for (i = 0; i < 3000; i++) print draw() "," int(4 * draw()) "," 2 * draw() - 1 ",1" }' >log.csv
-    run fitq log.csv --regressor trees:n=5 --iterations 1 --emit summary
+    run fitq log.csv --regressor trees:n=5 --emit summary
     assert_within "$(field fitted)" 0.55 0.1
     assert_within "$(field estimate)" 0 0.06
     assert_within "$(field low)" -0.1 0.1
