@@ -241,3 +241,28 @@ bandit() {
     refuses 2 "at most 10000" fitq <(corridor) --horizon 20000
     refuses 1 action fitq <(rows state.x,next_state.x 1,2)
 }
+
+@test "every estimate on the pole is a return that it could give: a fall costs 1, once" {
+    explore pole --strategy ras --episodes 150 >log.csv
+    for regressor in table:cells=6 kernel trees:n=5; do
+        run -0 fitq log.csv --regressor "$regressor" --emit summary
+        for figure in estimate low high; do
+            assert_within "$(field $figure)" -0.5 0.5
+        done
+    done
+    run -0 fitq log.csv --regressor table:cells=6 --emit summary
+    assert_within "$(field estimate)" -0.77 0.15 # by simulation
+}
+
+@test "the kernel's charge on a noisy action fades as the log grows" {
+    charge() {
+        awk -v n="$1" 'BEGIN { print "state.x,action,reward,done"
+            for (i = 0; i < n; i++) print i ",noisy," (i % 2 ? 1 : -1) ",1"
+            print "0,safe,-9,1" }' | fitq --regressor kernel --emit q | stats -c q --by action |
+            grep -v safe
+    }
+    output=$(charge 10000)
+    short=$(field mean)
+    output=$(charge 160000)
+    assert_close "$(field mean)" "$(awk "BEGIN { print $short / 2 }")" 0.05
+}

@@ -123,7 +123,7 @@ static void test_explore_or_exploit(Experience *experience, Random *random, size
     Truth truth = random_truth(random, 0, world % 2);
     learn(experience, &truth);
     Aim exploit = {TRIES, 5 + random_below(random, 60), .gamma = world % 3 ? 1 : 0.9};
-    double optimum[STATES], most_return = experience->most_reward * (double)exploit.horizon;
+    double optimum[STATES] = {0}, most_return = experience->most_reward * (double)exploit.horizon;
     solve(&truth, WHOLE_WORLD, &exploit, optimum);
     for (uint32_t state = 0; state < STATES; state++) {
         if (!truth.known[state])

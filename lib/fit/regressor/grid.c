@@ -121,6 +121,7 @@ const Regressor grid_regressor = {
     .variant = {"table", "cells=," SHARED_REGRESSOR_KEYS,
                 "the default for labels; cells=N cuts each dimension of a vector into N bins"},
     .items = (const char *const[]){"bins", "low", "high", "bin", "mean", NULL},
+    .has_gaps = true,
     .fit = fit,
     .refit = refit,
     .refit_is_exact = true,

@@ -6,6 +6,7 @@
 #include "fit/regressor/tilt.h"
 
 enum { MOST_NEIGHBOURS = MOST_WANTED - 1, MOST_TILTS = 10 };
+enum { USUAL_NEIGHBOURS = 30, FULL_CHARGE_UNTIL = 100 }; // of the square root of the rows
 
 // Examples with the same inputs are one site, with their total weight and their mean target.
 typedef struct {
@@ -48,20 +49,23 @@ static void refit(void *model, const Examples *examples) {
     group_means(examples, kernel->members, kernel->values);
 }
 
-static size_t usual_neighbours(const Examples *examples) {
+static double total_weight(const Examples *examples) {
     double seen = 0;
     for (size_t i = 0; i < examples->count; i++)
         seen += examples->weights[i];
-    return (size_t)MIN(MAX(sqrt(seen), 1), 30);
+    return seen;
 }
 
 static void *fit(Spec spec, const Examples *examples, const void *previous, Random random) {
     (void)previous, (void)random;
     Kernel *kernel = NEW(Kernel, 1);
+    double ideal = sqrt(total_weight(examples));
     kernel->neighbours = spec_has(spec, "k") ? spec_count(spec, "k", 1, MOST_NEIGHBOURS)
-                                             : usual_neighbours(examples);
+                                             : (size_t)MIN(MAX(ideal, 1), USUAL_NEIGHBOURS);
     kernel->tilts = spec_count(spec, "tilt", 0, MOST_TILTS);
-    kernel->charge = examples->caution;
+    // k stops growing, for speed. The charge must still fade, or no log would be long enough for a
+    // noisy action to get its due.
+    kernel->charge = (float)(examples->caution * MIN(1, sqrt(FULL_CHARGE_UNTIL / ideal)));
     kernel->dimension = examples->dimension;
     find_sites(kernel, examples);
     kernel->index = kd_build(kernel->sites, kernel->site_count, kernel->dimension);

@@ -30,6 +30,7 @@ typedef struct {
     Variant variant;
     const char *const *items; // the names of its parameters, ending in null
     unsigned version;         // of the policy format that first had them all; 0 is taken for 1
+    bool has_gaps;            // it may know nothing of an input
     bool cautious;            // it heeds Examples.caution
 
     // `previous` is null, or the last iteration's model of the same inputs.

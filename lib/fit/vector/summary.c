@@ -11,7 +11,7 @@ typedef struct {
     bool starts_given; // or else they are the log's, and each fold uses its own if it has any
     size_t rows;       // of the summary
     uint8_t *fold_of;
-    double least_reward, most_reward; // with the 0 that follows an ending
+    double least, most; // of any return that the log's rewards could add up to
 } Study;
 
 // Over the starts of which something is known; NaN if there are none.
@@ -67,22 +67,20 @@ static void value_fitted(const Study *study, double *values) {
 
 // A fifth of a log is smoothed coarsely, which blurs a good policy into a worse one. With rewards
 // of r + γ V(s') - V(s), every value falls by exactly V(s), whatever V is, so only the error of the
-// other folds' V is left to be smoothed. That takes an endless discounted sum, and a V everywhere.
+// other folds' V is left to be smoothed. That takes an endless discounted sum, and a V everywhere:
+// a gap would be charged the worst shaped reward for ever.
 static bool shape_rewards(Samples *log, const QFunction *guess, const FitOptions *options) {
-    if (options->horizon || options->iterations || options->gamma == 1)
+    if (options->horizon || options->iterations || options->gamma == 1 ||
+        guess->regressor->has_gaps)
         return false;
     Decision *here = assess(NULL, guess, log->state, log->count);
     Decision *next = assess(NULL, guess, log->next, log->count);
-    bool known = true;
-    for (size_t row = 0; row < log->count; row++) {
-        here[row].value -= log->done[row] ? 0 : options->gamma * next[row].value;
-        known &= !isnan(here[row].value);
-    }
-    for (size_t row = 0; known && row < log->count; row++)
-        log->reward[row] -= here[row].value;
+    for (size_t row = 0; row < log->count; row++)
+        log->reward[row] -=
+            here[row].value - (log->done[row] ? 0 : options->gamma * next[row].value);
     free(here);
     free(next);
-    return known;
+    return true;
 }
 
 // Evaluates on one fold the policy that the others give.
@@ -102,6 +100,18 @@ static void value_held_out(const Study *study, size_t fold, double *values) {
     q_free(fitted);
 }
 
+// The reward of a step that is done comes once at most, and any other may come for ever.
+static void bound_returns(Study *study) {
+    const Samples *log = study->task.log;
+    double least[2] = {0}, most[2] = {0}, steps = 1 / (1 - study->task.options->gamma);
+    for (size_t row = 0; row < log->count; row++) {
+        least[log->done[row]] = MIN(least[log->done[row]], log->reward[row]);
+        most[log->done[row]] = MAX(most[log->done[row]], log->reward[row]);
+    }
+    study->least = least[true] + (least[false] < 0 ? least[false] * steps : 0);
+    study->most = most[true] + (most[false] > 0 ? most[false] * steps : 0);
+}
+
 static Study study_of(const Samples *log, const FitOptions *options) {
     Study study = {task_of(log, options),
                    vector_starts(&log->state_names, options->world.from, options->world.start),
@@ -115,19 +125,13 @@ static Study study_of(const Samples *log, const FitOptions *options) {
     if (study.starts.count == 0)
         fail("%s: the log does not show where episodes begin: give --from or --start", log->name);
     study.rows = options->each_start ? study.starts.count : 1;
-    for (size_t row = 0; row < log->count; row++) {
-        study.least_reward = MIN(study.least_reward, log->reward[row]);
-        study.most_reward = MAX(study.most_reward, log->reward[row]);
-    }
+    bound_returns(&study);
     return study;
 }
 
 // Shaped rewards can add up to more, or less, than any run of the log's own.
 static double nearest_possible(const Study *study, double value) {
-    double gamma = study->task.options->gamma;
-    if (gamma == 1 || isnan(value))
-        return value;
-    return fmin(fmax(value, study->least_reward / (1 - gamma)), study->most_reward / (1 - gamma));
+    return isnan(value) ? value : fmin(fmax(value, study->least), study->most);
 }
 
 // A given policy was fitted to none of the log, so its estimate can use all of it.
@@ -144,8 +148,10 @@ static void write_figures(const Study *study, const double *fitted, const double
         Figures figures = {options->gamma, fitted[row], .uncovered = NAN, .error = NAN};
         Pooled pooled = pool_folds(held_out + row * FIT_FOLDS, FIT_FOLDS);
         set_interval(&figures,
-                     study->task.followed ? fitted[row] : nearest_possible(study, pooled.mean),
+                     nearest_possible(study, study->task.followed ? fitted[row] : pooled.mean),
                      pooled.margin);
+        figures.low = nearest_possible(study, figures.low);
+        figures.high = nearest_possible(study, figures.high);
         Buffer *text = writer_row(out);
         for (size_t i = 0; options->each_start && i < names->count; i++)
             put_number(text, study->starts.states[row * names->count + i]);
