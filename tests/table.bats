@@ -182,6 +182,8 @@ counted() {
     refuses 1 'log.csv:4: all the rewards are on last rows' fitq log.csv
     refuses 1 'input:3: all the rewards are on last rows' fitq <<<$'state,reward,done\na,0,0\nb,1,1'
     assert_equal "$(counted log.csv --map reward=)" 'a>b 1 2 2'
+    run -0 --separate-stderr hitting log.csv --done --emit summary
+    assert_regex "$stderr" 'not used'
     rows 3,a,x,1 3,b,x,2 >>log.csv
     run --separate-stderr world log.csv
     assert_success

@@ -60,7 +60,7 @@ static void answer(const Typed *typed, Arguments *arguments) {
 
     Writer *out = cli_output(arguments);
     arguments->world.pool_rewards = true;
-    arguments->world.keeps_loops = (typed->revisit || typed->cover) && !typed->restart;
+    arguments->world.keeps_loops = typed->revisit && !typed->restart;
     Model *model = cli_world(arguments).model;
     Policy *policy = typed->policy                      ? policy_read(typed->policy, model)
                      : typed->strategy == STRATEGY_NONE ? policy_of_table(model)

@@ -35,7 +35,6 @@ void cli_run_trials(const Arguments *arguments, const TrialOptions *options) {
     Writer *writer = cli_output(arguments);
     Arguments for_trials = *arguments;
     for_trials.world.takes_simulators = true;
-    for_trials.world.keeps_loops = options->limits.cover && !options->limits.episodes;
     experiment.world = cli_world(&for_trials);
     Starts starts = starts_of(experiment.world, &arguments->world, arguments->each_start);
     experiment.starts = &starts;

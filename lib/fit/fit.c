@@ -12,7 +12,7 @@ void fit_world(const char *const *arguments, size_t count, FitOptions options, W
     if (options.each_start && !summary)
         fail_usage("--each-start is for --emit summary: the other kinds already list every state");
     Spec spec = regressor_spec(options.regressor);
-    options.world.pool_rewards = true;
+    options.world.pool_rewards = options.world.needs_rewards = true;
     options.world.folds = summary ? FIT_FOLDS : 0;
     options.world.takes_samples = regressor_takes_vectors(spec);
 

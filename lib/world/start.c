@@ -38,7 +38,7 @@ static double row_weight(StartFile *file, const Row *row) {
 static void read_file(StartFile *file, Reader *reader, const char *map,
                       void (*visit)(void *context, const Row *row), void *context) {
     file->schema = schema_find(reader, map);
-    schema_refuse_misspelt(&file->schema, ROLE_PROBABILITY);
+    schema_refuse_misspelt(&file->schema, ROLE_PROBABILITY, false);
     reader_each(reader, visit, context);
     double total = likely_total(file->sum);
     if (file->rows == 0)

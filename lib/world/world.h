@@ -20,6 +20,7 @@ typedef struct {
     // From the tool.
     bool pool_rewards;  // a log's rows that differ only in reward become one, with their mean
     size_t folds;       // deal a log into this many; needs pool_rewards
+    bool needs_rewards; // so a log is refused if none of its rewards belongs to a move
     bool takes_samples; // numeric states of several columns stay vectors, not joined labels
     bool keeps_loops;   // a matrix's absorbing state holds the walk, and does not end its episode
     bool takes_simulators; // continuous built-ins and exec:

@@ -171,7 +171,7 @@ static void report_unused_rewards(Episodes *episodes) {
     Place place = episodes->unused_place;
     const char *cure =
         "give each such row an action and done, or move its reward to the row before";
-    if (!episodes->has_rewards)
+    if (episodes->needs_rewards && !episodes->has_rewards)
         fail_at(place,
                 "all the rewards are on last rows of episodes, which are not moves: %s; "
                 "or give --map reward= to do without",

@@ -18,6 +18,7 @@ typedef struct {
     // Set these.
     const Schema *schema;
     bool one_sequence;
+    bool needs_rewards;
     void *context;
     // A transition is complete. It is its episode's first if that has length 0.
     void (*add)(void *context, const Step *step, const Episode *episode);

@@ -153,6 +153,7 @@ Model *log_read(const Schema *schema, const WorldOptions *options) {
                           .folds = options->pool_rewards ? options->folds : 0},
                .episodes = {.schema = schema,
                             .one_sequence = options->sequence,
+                            .needs_rewards = options->needs_rewards,
                             .context = &log,
                             .add = count_step,
                             .broken = note_break},

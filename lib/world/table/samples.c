@@ -147,6 +147,7 @@ Samples *samples_read(const Schema *schema, const WorldOptions *options) {
                            .dimension = name_dimensions(schema, ROLE_STATE, &samples->state_names),
                            .episodes = {.schema = schema,
                                         .one_sequence = options->sequence,
+                                        .needs_rewards = options->needs_rewards,
                                         .context = &collector,
                                         .add = add_sample}};
     if (schema_is_vector(schema, ROLE_ACTION))

@@ -221,17 +221,21 @@ static bool looks_meant_for(Text name, Role role) {
     return false;
 }
 
-void schema_refuse_misspelt(const Schema *schema, Role role) {
+void schema_refuse_misspelt(const Schema *schema, Role role, bool takes_map) {
     if (schema_has(schema, role) || schema->mapped[role])
         return;
     const char *wanted = roles[role].names[0];
     for (size_t column = 0; (column = schema_next_unused(schema, column)) != NO_COLUMN; column++) {
         Text name = reader_name(schema->reader, column);
-        if (looks_meant_for(name, role) &&
-            preview_holds(schema->reader, column, roles[role].contents))
-            fail("%s: there is no column '%s', but '%.*s' looks like one: give --map '%s=%.*s' to "
-                 "use it, or --map %s= to do without",
-                 reader_file(schema->reader), wanted, SHOWN(name), wanted, SHOWN(name), wanted);
+        if (!looks_meant_for(name, role) ||
+            !preview_holds(schema->reader, column, roles[role].contents))
+            continue;
+        if (!takes_map)
+            fail("%s: there is no column '%s', but '%.*s' looks like one: rename or remove it",
+                 reader_file(schema->reader), wanted, SHOWN(name));
+        fail("%s: there is no column '%s', but '%.*s' looks like one: give --map '%s=%.*s' to "
+             "use it, or --map %s= to do without",
+             reader_file(schema->reader), wanted, SHOWN(name), wanted, SHOWN(name), wanted);
     }
 }
 

@@ -43,7 +43,7 @@ bool schema_is_vector(const Schema *schema, Role role);
 size_t schema_next_unused(const Schema *schema, size_t column);
 
 // Fails if the role has no column, yet one that is unused looks meant for it.
-void schema_refuse_misspelt(const Schema *schema, Role role);
+void schema_refuse_misspelt(const Schema *schema, Role role, bool takes_map);
 
 // One label from the parts of a role: a lone part as it is, or several joined by '+' in `scratch`.
 Text join_label(const Text *parts, size_t count, Buffer *scratch);

@@ -40,7 +40,7 @@ static void refuse_misspelt_columns(const Schema *schema, bool is_model) {
         bool weighs = role == ROLE_PROBABILITY || role == ROLE_COUNT;
         if (is_model ? role <= ROLE_REWARD || role == ROLE_DONE
                      : !weighs || (!is_history && !schema_has(schema, ROLE_COUNT)))
-            schema_refuse_misspelt(schema, role);
+            schema_refuse_misspelt(schema, role, true);
     }
 }
 
