@@ -4,7 +4,7 @@ SHELL := bash
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CODEC ?= $(shell $(CC) -E -include isa-l/igzip_lib.h -xc /dev/null >/dev/null 2>&1 && echo isal || echo zlib)

@@ -64,7 +64,7 @@ void tilt_shares(Quad *shares, Quad *offsets, size_t quads, size_t dimension, si
             centre[i] += moved;
             residual[i] = -centre[i];
         }
-        Quad lift[MAX(quads, 1)], total = {0};
+        Quad lift[quads], total = {0};
         solve(shares, offsets, quads, dimension, residual, lift);
         for (size_t q = 0; q < quads; q++)
             total += shares[q] *= quad_max(1 + lift[q], quad_of(0));
