@@ -56,7 +56,7 @@ agrees_with_explore() {
 # but whatever the number of pairs, the law is that of one pair.
 two_kinds() {
     awk -v n="$1" -v hit="$2" -v trap="$3" 'function any(kind) { return 2 * int(rand() * n) + kind }
-    BEGIN { OFS = ","; OFMT = "%.17g"; print "state,next_state,probability,start"
+    BEGIN { srand(1); OFS = ","; OFMT = "%.17g"; print "state,next_state,probability,start"
         for (i = 0; i < 2 * n; i += 2) {
             print i, any(0), 0.25, i == 0; print i, any(0), 0.25 - hit, 0
             print i, i + 1, 0.5, 0; print i, "goal", hit, 0
@@ -65,11 +65,11 @@ two_kinds() {
         } }'
 }
 
-# same_numbers FILE FILE: to 1e-10, field by field.
+# same_numbers FILE FILE [ERROR]: to that relative error or 1e-10, field by field.
 same_numbers() {
     assert_equal "$(wc -l <"$1")" "$(wc -l <"$2")"
-    run awk -F, '{ for (i = 1; i <= NF / 2; i++) { a = $i; b = $(i + NF / 2)
-        if (a != b && !(b > 0 && (a / b - 1) ^ 2 < 1e-20)) print } }' <(paste -d, "$1" "$2")
+    run awk -F, -v error="${3:-1e-10}" '{ for (i = 1; i <= NF / 2; i++) { a = $i; b = $(i + NF / 2)
+        if (a != b && !(b > 0 && (a / b - 1) ^ 2 < error ^ 2)) print } }' <(paste -d, "$1" "$2")
     assert_output ""
 }
 
@@ -142,12 +142,15 @@ same_numbers() {
             hitting chain.csv --target goal --at 1,5,300,1e18,1e20
             hitting chain.csv --target goal --at 2,1e18 --each-start | grep '^[01],'
             hitting chain.csv --target goal --at 1e18,1e20 --restart
-            hitting chain.csv --target goal --emit summary --quantiles 0.1,0.19999
+            hitting chain.csv --target goal --emit summary --quantiles 0.1
+            hitting chain.csv --target goal --emit summary --quantiles 0.19999 >"far$size.csv"
             echo trap,trap,1,0 >>chain.csv
             hitting chain.csv --target goal --at 1e18
         } >$size.csv
     done
     same_numbers 1.csv 4000.csv
+    # This level is so near the chance of a hit, 0.2, that an error in that tells 2,000 times over.
+    same_numbers far1.csv far4000.csv 2e-8
 }
 
 @test "a geometric tail ends at the same step as stepping" {
