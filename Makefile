@@ -15,7 +15,7 @@ COMPILE = $(CC) $(LANGUAGE) -pthread \
 	-Wall -Wextra -Werror -Wshadow -Wno-psabi -ffp-contract=off -fno-math-errno $(CPPFLAGS) $(CFLAGS)
 # libcsv calls back for every field, which is quicker from within the same executable.
 LIBRARIES = -Wl,--as-needed -l:libcsv.a $(if $(filter isal,$(CODEC)),-lisal) -lz \
-	-lcamd -lblis -lgsl -lm $(LDLIBS)
+	-lcamd -lgsl -lm $(LDLIBS)
 
 SOURCES := $(filter-out lib/stream/codec_%.c,$(wildcard lib/*/*.c lib/*/*/*.c)) lib/stream/codec_$(CODEC).c
 OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(SOURCES)))
@@ -24,7 +24,7 @@ UNITS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 TESTS ?= tests
 
 PACKAGES := gcc libc6-dev libcsv-dev zlib1g-dev libisal-dev libxxhash-dev libsuitesparse-dev \
-	libblis-serial-dev libgsl-dev libgmp-dev bats bats-assert bats-support gnuplot-nox parallel \
+	libgsl-dev libgmp-dev bats bats-assert bats-support gnuplot-nox parallel \
 	mandoc time
 
 .PHONY: all units deps demo test lint sanitize bench clean FORCE

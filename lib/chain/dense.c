@@ -1,74 +1,7 @@
 #include "chain/dense.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "chain/lanes.h"
-#include "chain/wide.h"
-
-#include <blis.h>
-
-// Below SMALL_PRODUCT multiplications, a call to BLIS costs more than it saves.
-enum { SMALL_PRODUCT = 8000, TILE_ROWS = 96, WIDE_TILE_ROWS = 16 };
-
-WIDEST_REGISTERS static void multiply_small(const Product *product) {
-    const double *b = product->b;
-    size_t inner = product->inner, columns = product->columns, stride = product->b_stride;
-    for (size_t i = 0; i < product->rows; i++) {
-        const double *a = (const double *)product->a + i * product->a_stride;
-        double *c = (double *)product->c + i * product->c_stride;
-        size_t j = 0;
-        for (; j + PACK <= columns; j += PACK) {
-            Lanes sum = *(Lanes *)(c + j);
-            for (size_t k = 0; k < inner; k++)
-                sum += a[k] * *(const Lanes *)(b + k * stride + j);
-            *(Lanes *)(c + j) = sum;
-        }
-        for (; j < columns; j++) {
-            double sum = c[j];
-            for (size_t k = 0; k < inner; k++)
-                sum += a[k] * b[k * stride + j];
-            c[j] = sum;
-        }
-    }
-}
-
-static void multiply_tile(void *context, size_t tile, size_t worker) {
-    (void)worker;
-    const Product *p = context;
-    size_t row = tile * TILE_ROWS;
-    double one = 1;
-    unsigned mode = flush_subnormals();
-    bli_dgemm(BLIS_NO_TRANSPOSE, BLIS_NO_TRANSPOSE, MIN(p->rows - row, TILE_ROWS), p->columns,
-              p->inner, &one, (double *)p->a + row * p->a_stride, p->a_stride, 1, (double *)p->b,
-              p->b_stride, 1, &one, (double *)p->c + row * p->c_stride, p->c_stride, 1);
-    restore_subnormals(mode);
-}
-
-void dense_multiply_add(const Product *product) {
-    if (product->rows * product->inner * product->columns < SMALL_PRODUCT)
-        multiply_small(product);
-    else
-        parallel_for((product->rows + TILE_ROWS - 1) / TILE_ROWS, multiply_tile, (void *)product);
-}
-
-static void multiply_wide_tile(void *context, size_t tile, size_t worker) {
-    (void)worker;
-    const Product *p = context;
-    for (size_t i = tile * WIDE_TILE_ROWS; i < MIN(p->rows, (tile + 1) * WIDE_TILE_ROWS); i++) {
-        Wide *c = (Wide *)p->c + i * p->c_stride;
-        for (size_t k = 0; k < p->inner; k++) {
-            Wide a = ((const Wide *)p->a)[i * p->a_stride + k];
-            const Wide *b = (const Wide *)p->b + k * p->b_stride;
-            for (size_t j = 0; a.digits != 0 && j < p->columns; j++)
-                c[j] = wide_add(c[j], wide_multiply(a, b[j]));
-        }
-    }
-}
-
-void dense_multiply_add_wide(const Product *product) {
-    size_t tiles = (product->rows + WIDE_TILE_ROWS - 1) / WIDE_TILE_ROWS;
-    parallel_for(tiles, multiply_wide_tile, (void *)product);
-}
 
 WIDEST_REGISTERS static void add_weighted(double *y, double weight, const double *x, size_t count) {
     size_t i = 0;

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "chain/dense.h"
 #include "chain/hitting/stepper.h"
+#include "chain/product.h"
 
 #include <math.h>
 
@@ -71,7 +72,7 @@ static double *one_step(const Powers *powers) {
 // With the rows scaled back to 1, each squaring changes the leak only in its last digits.
 static double *square(const double *matrix, size_t size) {
     double *result = NEW(double, size *size);
-    dense_multiply_add(&(Product){size, size, size, matrix, matrix, result, size, size, size});
+    product_add(&(Product){size, size, size, matrix, matrix, result, size, size, size});
     for (double *row = result; row < result + size * size; row += size) {
         double sum = dense_sum(row, size);
         for (size_t j = 0; j < size; j++)

@@ -1,4 +1,5 @@
 #include "chain/dense.h"
+#include "chain/product.h"
 
 typedef double Real;
 
@@ -6,7 +7,7 @@ typedef double Real;
 #define PLUS(a, b) ((a) + (b))
 #define TIMES(a, b) ((a) * (b))
 #define OVER(a, b) ((a) / (b))
-#define MULTIPLY_ADD dense_multiply_add
+#define MULTIPLY_ADD product_add
 #define LONG_ADD_WEIGHTED dense_add_weighted
 #define LONG_DOT dense_dot
 

@@ -1,4 +1,4 @@
-#include "chain/dense.h"
+#include "chain/product.h"
 #include "chain/wide.h"
 
 typedef Wide Real;
@@ -7,7 +7,7 @@ typedef Wide Real;
 #define PLUS wide_add
 #define TIMES wide_multiply
 #define OVER wide_divide
-#define MULTIPLY_ADD dense_multiply_add_wide
+#define MULTIPLY_ADD product_add_wide
 
 #include "chain/solve/elimination_body.h"
 
