@@ -15,8 +15,6 @@ enum { TERMS_WORTH_A_TILE = 64 };
 
 typedef double TileRow[TILE_COLUMNS];
 
-#define EACH(i, count) _Pragma("GCC unroll 8") for (size_t i = 0; (i) < (count); (i)++)
-
 // Only `rows` by `columns` of the tile are wanted. The rest is worked on copies, and dropped.
 typedef struct {
     const double *a;
@@ -24,14 +22,19 @@ typedef struct {
     size_t rows, inner, columns;
 } Tile;
 
-// A function by itself, or gcc would not turn its rows into vectors.
 WIDEST_REGISTERS static void add_terms(const double *const *a, TileRow *b, size_t inner, double *c,
                                        size_t stride) {
     TileRow sums[TILE_ROWS];
-    EACH(i, TILE_ROWS) EACH(j, TILE_COLUMNS) sums[i][j] = c[i * stride + j];
+    EACH_LANE(i, TILE_ROWS)
+        EACH_LANE(j, TILE_COLUMNS)
+            sums[i][j] = c[i * stride + j];
     for (size_t k = 0; k < inner; k++)
-        EACH(i, TILE_ROWS) EACH(j, TILE_COLUMNS) sums[i][j] += a[i][k] * b[k][j];
-    EACH(i, TILE_ROWS) EACH(j, TILE_COLUMNS) c[i * stride + j] = sums[i][j];
+        EACH_LANE(i, TILE_ROWS)
+            EACH_LANE(j, TILE_COLUMNS)
+                sums[i][j] += a[i][k] * b[k][j];
+    EACH_LANE(i, TILE_ROWS)
+        EACH_LANE(j, TILE_COLUMNS)
+            c[i * stride + j] = sums[i][j];
 }
 
 INLINED void copy_rows(double *to, size_t to_stride, const double *from, size_t from_stride,
@@ -40,12 +43,15 @@ INLINED void copy_rows(double *to, size_t to_stride, const double *from, size_t 
         if (columns == TILE_COLUMNS)
             memcpy(to, from, sizeof(TileRow));
         else
-            EACH(j, TILE_COLUMNS) if (j < columns) to[j] = from[j];
+            EACH_LANE(j, TILE_COLUMNS)
+                if (j < columns)
+                    to[j] = from[j];
 }
 
 INLINED void multiply_tile(const Product *p, Tile tile, TileRow *strip) {
     const double *a[TILE_ROWS];
-    EACH(i, TILE_ROWS) a[i] = tile.a + MIN(i, tile.rows - 1) * p->a_stride;
+    EACH_LANE(i, TILE_ROWS)
+        a[i] = tile.a + MIN(i, tile.rows - 1) * p->a_stride;
     bool is_whole = tile.rows == TILE_ROWS && tile.columns == TILE_COLUMNS;
     double spare[TILE_ROWS * TILE_COLUMNS];
     if (!is_whole) {

@@ -1,7 +1,7 @@
 #include "chain/hitting/slices.h"
 
+#include "base/hints.h"
 #include "base/memory.h"
-#include "chain/lanes.h"
 
 #include <string.h>
 
@@ -129,19 +129,17 @@ WIDEST_REGISTERS static void multiply(const Slices *slices, uint32_t begin, uint
     const Slice *slice = slices->slices + begin, *last = slices->slices + end;
     const double *weights = slices->weights;
     const int32_t *at = slices->columns + slice->columns_at;
-    for (Lanes *out = (Lanes *)(y + (size_t)begin * SLICE); slice < last; slice++, out += 2) {
-        const Lanes *weight = (const Lanes *)(weights + slice->weights_at);
-        Lanes upper = {0}, lower = {0};
-        for (uint32_t left = slice->runs; left; left--, weight += 2, at++) {
-            upper += weight[0] * *(const Lanes *)(x + *at);
-            lower += weight[1] * *(const Lanes *)(x + *at + PACK);
-        }
-        for (uint32_t left = slice->scatters; left; left--, weight += 2, at += SLICE) {
-            upper += weight[0] * (Lanes){x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
-            lower += weight[1] * (Lanes){x[at[4]], x[at[5]], x[at[6]], x[at[7]]};
-        }
-        out[0] = upper;
-        out[1] = lower;
+    for (double *out = y + (size_t)begin * SLICE; slice < last; slice++, out += SLICE) {
+        const double *weight = weights + slice->weights_at;
+        double sums[SLICE] = {0};
+        for (uint32_t left = slice->runs; left; left--, weight += SLICE, at++)
+            EACH_LANE(row, SLICE)
+                sums[row] += weight[row] * (x + *at)[row];
+        for (uint32_t left = slice->scatters; left; left--, weight += SLICE, at += SLICE)
+            EACH_LANE(row, SLICE)
+                sums[row] += weight[row] * x[at[row]];
+        EACH_LANE(row, SLICE)
+            out[row] = sums[row];
     }
     for (size_t i = slices->slices[begin].strays_at, stop = last->strays_at; i < stop; i++) {
         Stray stray = slices->strays[i];
