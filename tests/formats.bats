@@ -199,3 +199,8 @@ expected_table() {
     refuses 1 "too few" world <(rows dtmc '0 2000000000 1')
     refuses 1 "header announces" world <(world riverswim --emit storm | sed '/^state 5/,$d')
 }
+
+@test "a NUL byte in a model checker's file is located" {
+    printf '2 2 2\n0 0 1 1 go\n1 0 1 1 st\0\0\n' >model.tra
+    refuses 1 'model.tra:3: found a NUL byte' world model.tra
+}

@@ -120,3 +120,12 @@ void fail_usage(const char *format, ...) {
     FORMAT_MESSAGE(failure, format);
     fail_with(&failure);
 }
+
+void fail_at(Place place, const char *format, ...) {
+    char message[sizeof(Failure)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fail("%s:%ju: %s", place.file, (uintmax_t)place.line, message);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
@@ -14,6 +15,14 @@ void report_as(const char *tool, bool quiet);
 void note(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
+
+typedef struct {
+    const char *file;
+    uint64_t line;
+} Place;
+
+// "FILE:LINE: ..."
+_Noreturn void fail_at(Place place, const char *format, ...) PRINTF_LIKE(2);
 
 // Runs `cleanup` if the process ends by a failure or a signal. It must be async-signal-safe.
 void on_abrupt_exit(void (*cleanup)(void));

@@ -240,20 +240,11 @@ static void prepare(RowBlock *block, const Scan *scan) {
                            .scratch = block->batch.scratch};
 }
 
-// A damaged disk leaves zeros, which would otherwise pass for part of a label.
-static void refuse_nul(const RowBlock *block) {
-    const char *start = block->text.bytes, *nul = memchr(start, '\0', block->text.length);
-    if (!nul)
-        return;
-    size_t lines = count_bytes((Text){start, (size_t)(nul - start)}, block->layout->newline);
-    fail_at((Place){block->layout->name, block->first_line + lines},
-            "found a NUL byte, expected text: the file may be damaged");
-}
-
 void row_block_parse(RowBlock *block, const Reader *reader, const Scan *scan) {
-    refuse_nul(block);
-    prepare(block, scan);
     const Layout *layout = block->layout;
+    refuse_nul(buffer_text(&block->text), (Place){layout->name, block->first_line},
+               layout->newline);
+    prepare(block, scan);
     buffer_room(&block->text, FIELD_SLACK);
     Text rest = buffer_text(&block->text);
     Parser parser = {.block = block,

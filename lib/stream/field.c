@@ -3,17 +3,7 @@
 #include "base/number.h"
 #include "stream/numerals.h"
 
-#include <stdarg.h>
 #include <stdio.h>
-
-void fail_at(Place place, const char *format, ...) {
-    char message[sizeof(Failure)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fail("%s:%ju: %s", place.file, (uintmax_t)place.line, message);
-}
 
 void fail_field(const Row *row, size_t column, const char *expected) {
     Text name = reader_name(row->reader, column), field = row->fields[column];

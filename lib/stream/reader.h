@@ -35,11 +35,6 @@ size_t reader_preview_count(const Reader *reader);
 const Text *reader_preview(const Reader *reader, size_t row);
 
 // Where a row stands, for messages.
-typedef struct {
-    const char *file;
-    uint64_t line;
-} Place;
-
 // What a row's number fields need to be read, and its faults to be located.
 typedef struct {
     const Text *fields; // in header order; their bytes last until the batch has been taken
@@ -97,6 +92,3 @@ static inline void *batch_row(const Batch *batch, size_t row) {
 static inline Place batch_place(const Batch *batch, size_t row) {
     return (Place){batch->file, batch->first_line + batch->line_offset[row]};
 }
-
-// "FILE:LINE: ..."
-_Noreturn void fail_at(Place place, const char *format, ...) PRINTF_LIKE(2);

@@ -1,7 +1,7 @@
 #include "stream/source.h"
 
-#include "base/error.h"
 #include "stream/file.h"
+#include "stream/records.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -104,6 +104,15 @@ size_t source_read(Source *source, char *out, size_t wanted) {
     return length;
 }
 
+// A damaged disk leaves zeros, which would otherwise pass for part of a label.
+void refuse_nul(Text text, Place start, char newline) {
+    const char *nul = memchr(text.bytes, '\0', text.length);
+    if (!nul)
+        return;
+    start.line += count_bytes((Text){text.bytes, (size_t)(nul - text.bytes)}, newline);
+    fail_at(start, "found a NUL byte, expected text: the file may be damaged");
+}
+
 bool source_line(Source *source, Text *line) {
     Text ahead = source_peek(source, 1);
     if (!ahead.length)
@@ -119,6 +128,7 @@ bool source_line(Source *source, Text *line) {
     Text rest = ahead;
     *line = text_cut(&rest, '\n');
     line->length -= text_ends(*line, "\r");
+    refuse_nul(*line, (Place){source_name(source), source->line_number}, '\n');
     source_skip(source, ahead.length - rest.length);
     return true;
 }

@@ -2,6 +2,7 @@
 // Any fault in it, such as a cut gzip stream, is a failure that names the file.
 #pragma once
 
+#include "base/error.h"
 #include "base/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -29,3 +30,6 @@ size_t source_line_number(const Source *source); // of the line last returned
 
 // The share of the file that has been read, or 0 for a pipe.
 double source_fraction(const Source *source);
+
+// Fails at the line of any NUL byte in the text.
+void refuse_nul(Text text, Place start, char newline);
