@@ -3,8 +3,6 @@
 #include "base/number.h"
 #include "stream/numerals.h"
 
-#include <stdio.h>
-
 void fail_field(const Row *row, size_t column, const char *expected) {
     Text name = reader_name(row->reader, column), field = row->fields[column];
     if (!field.length)
