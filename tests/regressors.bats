@@ -150,6 +150,10 @@ bandit() {
     assert_within "$(field estimate)" 0 0.06
     assert_within "$(field low)" -0.1 0.1
     assert_within "$(field high)" 0.1 0.1
+    # Four actions, each blurred into a range of real numbers.
+    awk -F, -v OFS=, 'NR == 1 { $2 = "action.a" } NR > 1 { $2 += NR * 0.618034 % 1 } 1' log.csv >vectors.csv
+    run fitq vectors.csv --regressor trees:n=5,candidates=4 --emit summary
+    assert_within "$(field estimate)" 0 0.1
 }
 
 @test "the estimate of a world without noise is its exact value" {
@@ -157,6 +161,35 @@ bandit() {
         for (i = 0; i < 60; i++) print "0,a,1,1,0\n1,a,0,4,1" }' >log.csv
     run fitq log.csv --gamma 0.5 --emit summary
     assert_close "$(field estimate)" 3 1e-4
+    for limit in --horizon --iterations; do
+        run fitq log.csv --gamma 0.5 $limit 1 --emit summary
+        assert_close "$(field estimate)" 1 1e-4
+        run fitq log.csv --gamma 0.5 $limit 2 --emit summary
+        assert_close "$(field estimate)" 3 1e-4
+    done
+}
+
+# interval_holds_truth WORLD STEPS GAMMA OPTION...: for the policy that log.csv gives.
+interval_holds_truth() {
+    fitq log.csv --regressor trees:n=20 --gamma "${@:3}" >policy.csv
+    output=$(explore "$1" --policy policy.csv --episodes 1 --steps "$2" --gamma "$3" --trials 50 \
+        --emit trials | stats -c return)
+    local truth
+    truth=$(field mean)
+    run -0 fitq log.csv --regressor trees:n=20 --gamma "${@:3}" --emit summary
+    assert awk "BEGIN { exit !($(field low) <= $truth && $truth <= $(field high)) }"
+}
+
+@test "the interval holds the true value over a horizon" {
+    explore pole --strategy ras --episodes 200 >log.csv
+    interval_holds_truth pole 30 1 --horizon 30
+    assert_within "$(field low)" -0.1 0.1
+}
+
+@test "the interval holds the true value among walls, where actions are vectors" {
+    explore gridworld-continuous --strategy ras --steps 20000 --episode-steps 500 >log.csv
+    interval_holds_truth gridworld-continuous 100 0.9
+    assert awk "BEGIN { exit !($(field low) > $(field high) / 3) }"
 }
 
 @test "the estimate from a short log is near the policy's true value" {

@@ -82,3 +82,16 @@ double *choose_candidates(const Samples *log, Spec spec, size_t *count) {
     labels_free(&chosen);
     return candidates;
 }
+
+uint32_t *nearest_candidates(const Samples *log, const double *candidates, size_t count) {
+    size_t width = log->action_names.count;
+    double *points = NEW(double, (count + log->count) * width), *taken = points + count * width;
+    memcpy(points, candidates, count * width * sizeof *points);
+    memcpy(taken, log->action_vector, log->count * width * sizeof *points);
+    stretch(points, count + log->count, width);
+    uint32_t *nearest = NEW(uint32_t, log->count);
+    for (size_t row = 0; row < log->count; row++)
+        nearest[row] = (uint32_t)nearest_point(points, count, width, taken + row * width);
+    free(points);
+    return nearest;
+}

@@ -9,3 +9,6 @@ enum { MOST_CANDIDATES = 4096 };
 // Returns [candidate * action dimension + i], which the caller frees. Each is an action that the
 // log took, so it is one that the world accepts, be its actions a box, a disc, integers or bits.
 double *choose_candidates(const Samples *log, Spec spec, size_t *count);
+
+// The candidate nearest to each row's action. The caller frees them.
+uint32_t *nearest_candidates(const Samples *log, const double *candidates, size_t count);

@@ -60,8 +60,6 @@ QFunction *q_for_log(const Samples *log, Spec spec, size_t stage_count) {
     q->choice_count = q->action_labels.count;
     if (actions)
         q->candidates = choose_candidates(log, spec, &q->choice_count);
-    else if (spec_has(spec, "candidates"))
-        fail_usage("'%s': candidates= is for actions that are vectors, not labels", spec.text);
     q->stage_count = stage_count;
     q->models = NEW(void *, stage_count *q_models_per_stage(q));
     return q;
@@ -88,6 +86,13 @@ void q_scale(const QFunction *q, size_t first, size_t count, const double *numbe
         double input = (numbers[from.position] - from.centre) / from.scale;
         inputs[i] = (float)MAX(MIN(input, LARGEST_INPUT), -LARGEST_INPUT) + 0.0F; // never -0
     }
+}
+
+void q_scale_row(const QFunction *q, const Samples *log, size_t row, float *inputs) {
+    size_t states = q->state_names.count, actions = q->action_names.count;
+    q_scale(q, 0, states, log->state + row * states, inputs);
+    if (actions)
+        q_scale(q, states, actions, log->action_vector + row * actions, inputs + states);
 }
 
 const float *q_inputs(const QFunction *q, const float *states, size_t count, size_t choice,

@@ -47,6 +47,9 @@ void q_free(QFunction *q);
 // Makes the `count` inputs from `first` on, out of a state or an action.
 void q_scale(const QFunction *q, size_t first, size_t count, const double *numbers, float *inputs);
 
+// Makes all the inputs, out of a row's own state and action.
+void q_scale_row(const QFunction *q, const Samples *log, size_t row, float *inputs);
+
 // The inputs for taking `choice` in each scaled state. They are `states` itself, or else `room`.
 const float *q_inputs(const QFunction *q, const float *states, size_t count, size_t choice,
                       float *room);

@@ -1,6 +1,7 @@
 // fitq --emit summary, for vectors.
 #include "fit/apply.h"
 #include "fit/figures.h"
+#include "fit/vector/correction.h"
 #include "fit/vector/folds.h"
 #include "fit/vector/iteration.h"
 #include "fit/vector/vector.h"
@@ -11,7 +12,8 @@ typedef struct {
     bool starts_given; // or else they are the log's, and each fold uses its own if it has any
     size_t rows;       // of the summary
     uint8_t *fold_of;
-    double least, most; // of any return that the log's rewards could add up to
+    double least, most;            // of any return that the log's rewards could add up to
+    double *held_out[CORRECTIONS]; // [row * FIT_FOLDS + fold]; NaN where there is none
 } Study;
 
 // Over the starts of which something is known; NaN if there are none.
@@ -33,21 +35,22 @@ static Decision *assess(const QFunction *followed, const QFunction *q, const dou
     return decisions;
 }
 
-// Fits the task, and fills in [row * stride] with its value from each row's start. The rewards
-// have been shaped by `guess`, unless that is null.
-static void value_task(const Study *study, const Task *task, const QFunction *guess, double *values,
-                       size_t stride) {
-    QFunction *q = fitted_iteration(task);
+// Fills in [row * stride] with the value from each row's start, and releases `q`. That is the
+// task's fit, or with `corrects`, a correction to what the followed policy claims.
+static void value_starts(const Study *study, const Task *task, QFunction *q, bool corrects,
+                         double *values, size_t stride) {
     VectorStarts own = study->starts_given ? (VectorStarts){0} : logged_starts(task->log);
     const VectorStarts *starts = own.count ? &own : &study->starts;
-    Decision *decisions = assess(task->followed, q, starts->states, starts->count);
-    Decision *guessed = guess ? assess(NULL, guess, starts->states, starts->count) : NULL;
-    for (size_t i = 0; guessed && i < starts->count; i++)
-        decisions[i].value += guessed[i].value;
+    Decision *decisions =
+        assess(corrects ? NULL : task->followed, q, starts->states, starts->count);
+    Decision *claimed =
+        corrects ? assess(NULL, task->followed, starts->states, starts->count) : NULL;
+    for (size_t i = 0; claimed && i < starts->count; i++)
+        decisions[i].value += claimed[i].value;
     for (size_t row = 0; row < study->rows; row++)
         values[row * stride] =
             task->options->each_start ? decisions[row].value : mean_value(starts, decisions);
-    free(guessed);
+    free(claimed);
     free(decisions);
     vector_starts_free(&own);
     q_free(q);
@@ -60,31 +63,13 @@ static void value_fitted(const Study *study, double *values) {
         !task.followed && regressor_of(task.spec)->cautious && task.options->caution > 0;
     if (cautious)
         task.followed = fitted_iteration(&task);
-    value_task(study, &task, NULL, values, 1);
+    value_starts(study, &task, fitted_iteration(&task), false, values, 1);
     if (cautious)
         q_free(task.followed);
 }
 
-// A fifth of a log is smoothed coarsely, which blurs a good policy into a worse one. With rewards
-// of r + γ V(s') - V(s), every value falls by exactly V(s), whatever V is, so only the error of the
-// other folds' V is left to be smoothed. That takes an endless discounted sum, and a V everywhere:
-// a gap would be charged the worst shaped reward for ever.
-static bool shape_rewards(Samples *log, const QFunction *guess, const FitOptions *options) {
-    if (options->horizon || options->iterations || options->gamma == 1 ||
-        guess->regressor->has_gaps)
-        return false;
-    Decision *here = assess(NULL, guess, log->state, log->count);
-    Decision *next = assess(NULL, guess, log->next, log->count);
-    for (size_t row = 0; row < log->count; row++)
-        log->reward[row] -=
-            here[row].value - (log->done[row] ? 0 : options->gamma * next[row].value);
-    free(here);
-    free(next);
-    return true;
-}
-
 // Evaluates on one fold the policy that the others give.
-static void value_held_out(const Study *study, size_t fold, double *values) {
+static void value_held_out(const Study *study, size_t fold) {
     Task task = study->task;
     QFunction *fitted = NULL;
     if (!task.followed) {
@@ -94,8 +79,17 @@ static void value_held_out(const Study *study, size_t fold, double *values) {
     }
     Samples held_out = part_of(task.log, study->fold_of, fold, true);
     task.log = &held_out;
-    bool shaped = fitted && shape_rewards(&held_out, fitted, task.options);
-    value_task(study, &task, shaped ? fitted : NULL, values + fold, FIT_FOLDS);
+    if (fitted && can_correct(&task)) {
+        for (Correction kind = 0; kind < (held_out.action_vector ? CORRECTIONS : 1); kind++) {
+            QFunction *correction = fit_correction(&task, kind);
+            if (correction)
+                value_starts(study, &task, correction, true, study->held_out[kind] + fold,
+                             FIT_FOLDS);
+        }
+    } else {
+        value_starts(study, &task, fitted_iteration(&task), false,
+                     study->held_out[CORRECTION_CAUTIOUS] + fold, FIT_FOLDS);
+    }
     part_free(&held_out);
     q_free(fitted);
 }
@@ -103,7 +97,10 @@ static void value_held_out(const Study *study, size_t fold, double *values) {
 // The reward of a step that is done comes once at most, and any other may come for ever.
 static void bound_returns(Study *study) {
     const Samples *log = study->task.log;
-    double least[2] = {0}, most[2] = {0}, steps = 1 / (1 - study->task.options->gamma);
+    const FitOptions *options = study->task.options;
+    double least[2] = {0}, most[2] = {0}, steps = 1 / (1 - options->gamma);
+    if (options->horizon || options->iterations)
+        steps = MIN(steps, (double)MAX(options->horizon, options->iterations));
     for (size_t row = 0; row < log->count; row++) {
         least[log->done[row]] = MIN(least[log->done[row]], log->reward[row]);
         most[log->done[row]] = MAX(most[log->done[row]], log->reward[row]);
@@ -125,18 +122,35 @@ static Study study_of(const Samples *log, const FitOptions *options) {
     if (study.starts.count == 0)
         fail("%s: the log does not show where episodes begin: give --from or --start", log->name);
     study.rows = options->each_start ? study.starts.count : 1;
+    for (Correction kind = 0; kind < CORRECTIONS; kind++) {
+        study.held_out[kind] = NEW(double, study.rows *FIT_FOLDS);
+        for (size_t i = 0; i < study.rows * FIT_FOLDS; i++)
+            study.held_out[kind][i] = NAN;
+    }
     bound_returns(&study);
     return study;
 }
 
-// Shaped rewards can add up to more, or less, than any run of the log's own.
+// A corrected value can be more, or less, than any run of the log's rewards.
 static double nearest_possible(const Study *study, double value) {
     return isnan(value) ? value : fmin(fmax(value, study->least), study->most);
 }
 
 // A given policy was fitted to none of the log, so its estimate can use all of it.
-static void write_figures(const Study *study, const double *fitted, const double *held_out,
-                          Writer *out) {
+static Figures figures_of(const Study *study, size_t row, double fitted) {
+    Figures figures = {study->task.options->gamma, fitted, .uncovered = NAN, .error = NAN};
+    Pooled cautious = pool_folds(study->held_out[CORRECTION_CAUTIOUS] + row * FIT_FOLDS, FIT_FOLDS);
+    Pooled generous = pool_folds(study->held_out[CORRECTION_GENEROUS] + row * FIT_FOLDS, FIT_FOLDS);
+    set_interval(&figures, nearest_possible(study, study->task.followed ? fitted : cautious.mean),
+                 cautious.margin);
+    if (generous.mean + generous.margin > figures.high)
+        figures.high = generous.mean + generous.margin;
+    figures.low = nearest_possible(study, figures.low);
+    figures.high = nearest_possible(study, figures.high);
+    return figures;
+}
+
+static void write_figures(const Study *study, const double *fitted, Writer *out) {
     const FitOptions *options = study->task.options;
     const Labels *names = &study->task.log->state_names;
     Buffer *header = writer_row(out);
@@ -145,13 +159,7 @@ static void write_figures(const Study *study, const double *fitted, const double
     put_fields(header, FIGURES_HEADER);
     end_row(header);
     for (size_t row = 0; row < study->rows; row++) {
-        Figures figures = {options->gamma, fitted[row], .uncovered = NAN, .error = NAN};
-        Pooled pooled = pool_folds(held_out + row * FIT_FOLDS, FIT_FOLDS);
-        set_interval(&figures,
-                     nearest_possible(study, study->task.followed ? fitted[row] : pooled.mean),
-                     pooled.margin);
-        figures.low = nearest_possible(study, figures.low);
-        figures.high = nearest_possible(study, figures.high);
+        Figures figures = figures_of(study, row, fitted[row]);
         Buffer *text = writer_row(out);
         for (size_t i = 0; options->each_start && i < names->count; i++)
             put_number(text, study->starts.states[row * names->count + i]);
@@ -161,15 +169,14 @@ static void write_figures(const Study *study, const double *fitted, const double
 
 void summarise_vectors(const Samples *log, const FitOptions *options, Writer *out) {
     Study study = study_of(log, options);
-    double *fitted = NEW(double, study.rows), *held_out = NEW(double, study.rows *FIT_FOLDS);
+    double *fitted = NEW(double, study.rows);
     value_fitted(&study, fitted);
-    for (size_t i = 0; i < study.rows * FIT_FOLDS; i++)
-        held_out[i] = NAN;
     bool all_filled = memchr(study.fold_of, FIT_FOLDS - 1, log->count) != NULL;
     for (size_t fold = 0; all_filled && fold < FIT_FOLDS; fold++)
-        value_held_out(&study, fold, held_out);
-    write_figures(&study, fitted, held_out, out);
-    free(held_out);
+        value_held_out(&study, fold);
+    write_figures(&study, fitted, out);
+    for (Correction kind = 0; kind < CORRECTIONS; kind++)
+        free(study.held_out[kind]);
     free(fitted);
     free(study.fold_of);
     vector_starts_free(&study.starts);

@@ -28,6 +28,8 @@ Task task_of(const Samples *log, const FitOptions *options) {
     if (options->horizon > MOST_STAGES)
         fail_usage("--horizon keeps a regressor for each step, so it can be at most %d",
                    MOST_STAGES);
-    return (Task){log, options, regressor_spec(options->regressor),
-                  options->policy ? open_followed(log, options) : NULL};
+    Spec spec = regressor_spec(options->regressor);
+    if (!log->action_vector && spec_has(spec, "candidates"))
+        fail_usage("'%s': candidates= is for actions that are vectors, not labels", spec.text);
+    return (Task){log, options, spec, options->policy ? open_followed(log, options) : NULL};
 }

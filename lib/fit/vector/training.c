@@ -59,7 +59,7 @@ static uint32_t add_next(Training *training, const Samples *log, const QFunction
 
 Training training_of_log(const Samples *log, const QFunction *q) {
     size_t count = log->count, dimension = q_dimension(q);
-    size_t states = q->state_names.count, actions = q->action_names.count;
+    size_t states = q->state_names.count;
     Training training = {.count = count,
                          .inputs = NEW(float, count *dimension),
                          .weights = NEW(float, count),
@@ -77,10 +77,7 @@ Training training_of_log(const Samples *log, const QFunction *q) {
     size_t *vacant = share_out(&training, log, q);
     for (size_t i = 0; i < count; i++) {
         size_t row = order[i], example = vacant[model_of_row(log, row)]++;
-        float *inputs = training.inputs + example * dimension;
-        q_scale(q, 0, states, log->state + row * states, inputs);
-        if (actions)
-            q_scale(q, states, actions, log->action_vector + row * actions, inputs + states);
+        q_scale_row(q, log, row, training.inputs + example * dimension);
         training.weights[example] = example_weight(log->weight[row]);
         training.rewards[example] = (float)(log->reward[row] / q->unit);
         training.successor[example] =

@@ -1,0 +1,111 @@
+#include "fit/vector/correction.h"
+
+#include "fit/vector/candidates.h"
+#include "fit/vector/folds.h"
+#include "fit/vector/iteration.h"
+
+typedef struct {
+    const Task *task;
+    Correction kind;
+    const uint32_t *logged; // each row's action, as a choice of the policy
+    uint64_t steps;         // 0 if there is no last one
+} Corrector;
+
+// It needs a V everywhere. It also needs a discount or a last step, since a policy that dawdles
+// for ever is true to its V at every step, and never earns it.
+bool can_correct(const Task *task) {
+    const FitOptions *options = task->options;
+    return !regressor_of(task->spec)->has_gaps &&
+           (options->gamma < 1 || options->horizon || options->iterations);
+}
+
+static Samples rows_that_agree(const Corrector *corrector, uint64_t step) {
+    const Samples *log = corrector->task->log;
+    Decision *decisions = NEW(Decision, log->count);
+    q_decide(corrector->task->followed, step, log->state, log->count, decisions);
+    uint8_t *agrees = NEW(uint8_t, log->count);
+    for (size_t row = 0; row < log->count; row++)
+        agrees[row] = decisions[row].choice == corrector->logged[row];
+    Samples rows = part_of(log, agrees, true, true);
+    free(agrees);
+    free(decisions);
+    return rows;
+}
+
+static void add_future(Samples *rows, double gamma, const QFunction *q, uint64_t step) {
+    Decision *decisions = NEW(Decision, rows->count);
+    q_decide(q, step, rows->next, rows->count, decisions);
+    for (size_t row = 0; row < rows->count; row++)
+        rows->reward[row] += rows->done[row] ? 0 : gamma * decisions[row].value;
+    free(decisions);
+}
+
+static void subtract_v(Samples *rows, const QFunction *q, uint64_t step) {
+    Decision *decisions = NEW(Decision, rows->count);
+    q_decide(q, step, rows->state, rows->count, decisions);
+    for (size_t row = 0; row < rows->count; row++)
+        rows->reward[row] -= decisions[row].value;
+    free(decisions);
+}
+
+// For actions that are vectors.
+static void subtract_q(Samples *rows, const QFunction *q, uint64_t step) {
+    size_t dimension = q_dimension(q);
+    float *inputs = NEW(float, rows->count *dimension), *predictions = NEW(float, rows->count);
+    for (size_t row = 0; row < rows->count; row++)
+        q_scale_row(q, rows, row, inputs + row * dimension);
+    regressor_predict(q->regressor, q_model(q, step, 0), inputs, rows->count, predictions);
+    for (size_t row = 0; row < rows->count; row++)
+        rows->reward[row] -= predictions[row] * q->unit;
+    free(inputs);
+    free(predictions);
+}
+
+// Values the rows as a chain, with no choice of action and no last step.
+static QFunction *fit_chain(const Task *task, Samples rows) {
+    rows.action_names = (Labels){0};
+    rows.action_labels = labels_numbered(0, 1);
+    rows.action_vector = NULL;
+    rows.action = NEW(uint32_t, rows.count);
+    FitOptions options = {.gamma = task->options->gamma, .seed = task->options->seed};
+    QFunction *q = fitted_iteration(&(Task){&rows, &options, task->spec, NULL});
+    labels_free(&rows.action_labels);
+    free(rows.action);
+    return q;
+}
+
+// `later` is D at the next step, or null if that is past the last or there is no last.
+static QFunction *fit_step(const Corrector *corrector, uint64_t step, const QFunction *later) {
+    const Task *task = corrector->task;
+    Samples rows = rows_that_agree(corrector, step);
+    bool is_generous = corrector->kind == CORRECTION_GENEROUS && rows.action_vector;
+    (is_generous ? subtract_q : subtract_v)(&rows, task->followed, step);
+    if (later || !corrector->steps)
+        add_future(&rows, task->options->gamma, task->followed, step + 1);
+    if (later)
+        add_future(&rows, task->options->gamma, later, 0);
+    if (corrector->steps)
+        memset(rows.done, true, rows.count * sizeof *rows.done);
+    QFunction *d = rows.count ? fit_chain(task, rows) : NULL;
+    part_free(&rows);
+    return d;
+}
+
+QFunction *fit_correction(const Task *task, Correction kind) {
+    const QFunction *policy = task->followed;
+    uint32_t *nearest =
+        policy->candidates ? nearest_candidates(task->log, policy->candidates, policy->choice_count)
+                           : NULL;
+    Corrector corrector = {task, kind, nearest ? nearest : task->log->action,
+                           MAX(task->options->horizon, task->options->iterations)};
+    QFunction *d = NULL;
+    for (uint64_t step = MAX(corrector.steps, 1); step--;) {
+        QFunction *later = d;
+        d = fit_step(&corrector, step, later);
+        q_free(later);
+        if (!d)
+            break;
+    }
+    free(nearest);
+    return d;
+}
