@@ -186,6 +186,16 @@ interval_holds_truth() {
     assert_within "$(field low)" -0.1 0.1
 }
 
+@test "a given policy is judged by the log, whatever it claims and however it numbers its actions" {
+    choices() {
+        awk -v first="$1" -v second="$2" 'BEGIN { print "state.x,action,reward,done"
+            for (i = 0; i < 199; i++) print i "," first ",1\n" i "," second ",1\n" i ",idle,0,1" }'
+    }
+    choices a,9 b,1 | fitq --regressor trees:n=2 >policy.csv
+    run -0 fitq <(choices b,5 a,2) --regressor trees:n=2 --policy policy.csv --emit summary
+    assert_close "$(field estimate)" 2 1e-5
+}
+
 @test "the interval holds the true value among walls, where actions are vectors" {
     explore gridworld-continuous --strategy ras --steps 20000 --episode-steps 500 >log.csv
     interval_holds_truth gridworld-continuous 100 0.9

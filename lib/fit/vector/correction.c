@@ -7,8 +7,8 @@
 typedef struct {
     const Task *task;
     Correction kind;
-    const uint32_t *logged; // each row's action, as a choice of the policy
-    uint64_t steps;         // 0 if there is no last one
+    uint32_t *logged; // each row's action, as a choice of the policy
+    uint64_t steps;   // 0 if there is no last one
 } Corrector;
 
 // It needs a V everywhere. It also needs a discount or a last step, since a policy that dawdles
@@ -16,6 +16,7 @@ typedef struct {
 bool can_correct(const Task *task) {
     const FitOptions *options = task->options;
     return !regressor_of(task->spec)->has_gaps &&
+           !(task->followed && task->followed->regressor->has_gaps) &&
            (options->gamma < 1 || options->horizon || options->iterations);
 }
 
@@ -91,12 +92,19 @@ static QFunction *fit_step(const Corrector *corrector, uint64_t step, const QFun
     return d;
 }
 
+// The caller frees them.
+static uint32_t *logged_choices(const Samples *log, const QFunction *policy) {
+    if (policy->candidates)
+        return nearest_candidates(log, policy->candidates, policy->choice_count);
+    uint32_t *choices = NEW(uint32_t, log->count);
+    for (size_t row = 0; row < log->count; row++)
+        choices[row] =
+            labels_find(&policy->action_labels, labels_text(&log->action_labels, log->action[row]));
+    return choices;
+}
+
 QFunction *fit_correction(const Task *task, Correction kind) {
-    const QFunction *policy = task->followed;
-    uint32_t *nearest =
-        policy->candidates ? nearest_candidates(task->log, policy->candidates, policy->choice_count)
-                           : NULL;
-    Corrector corrector = {task, kind, nearest ? nearest : task->log->action,
+    Corrector corrector = {task, kind, logged_choices(task->log, task->followed),
                            MAX(task->options->horizon, task->options->iterations)};
     QFunction *d = NULL;
     for (uint64_t step = MAX(corrector.steps, 1); step--;) {
@@ -106,6 +114,6 @@ QFunction *fit_correction(const Task *task, Correction kind) {
         if (!d)
             break;
     }
-    free(nearest);
+    free(corrector.logged);
     return d;
 }

@@ -14,6 +14,5 @@ typedef enum { CORRECTION_CAUTIOUS, CORRECTION_GENEROUS, CORRECTIONS } Correctio
 // Whether the method is sound for the task's regressor and options.
 bool can_correct(const Task *task);
 
-// D at step 0, as a Q with one choice. The followed policy must have been fitted to another part
-// of the same log. Null if no row takes its action.
+// D at step 0, as a Q with one choice. Null if no row takes the followed policy's action.
 QFunction *fit_correction(const Task *task, Correction kind);

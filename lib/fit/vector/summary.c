@@ -79,7 +79,7 @@ static void value_held_out(const Study *study, size_t fold) {
     }
     Samples held_out = part_of(task.log, study->fold_of, fold, true);
     task.log = &held_out;
-    if (fitted && can_correct(&task)) {
+    if (can_correct(&task)) {
         for (Correction kind = 0; kind < (held_out.action_vector ? CORRECTIONS : 1); kind++) {
             QFunction *correction = fit_correction(&task, kind);
             if (correction)
@@ -136,12 +136,13 @@ static double nearest_possible(const Study *study, double value) {
     return isnan(value) ? value : fmin(fmax(value, study->least), study->most);
 }
 
-// A given policy was fitted to none of the log, so its estimate can use all of it.
+// A given policy was fitted to none of the log, so without a correction the whole log judges it.
 static Figures figures_of(const Study *study, size_t row, double fitted) {
     Figures figures = {study->task.options->gamma, fitted, .uncovered = NAN, .error = NAN};
     Pooled cautious = pool_folds(study->held_out[CORRECTION_CAUTIOUS] + row * FIT_FOLDS, FIT_FOLDS);
     Pooled generous = pool_folds(study->held_out[CORRECTION_GENEROUS] + row * FIT_FOLDS, FIT_FOLDS);
-    set_interval(&figures, nearest_possible(study, study->task.followed ? fitted : cautious.mean),
+    bool by_whole = study->task.followed && (!can_correct(&study->task) || isnan(cautious.mean));
+    set_interval(&figures, nearest_possible(study, by_whole ? fitted : cautious.mean),
                  cautious.margin);
     if (generous.mean + generous.margin > figures.high)
         figures.high = generous.mean + generous.margin;
