@@ -309,3 +309,15 @@ interval_holds_truth() {
     output=$(charge 160000)
     assert_close "$(field mean)" "$(awk "BEGIN { print $short / 2 }")" 0.05
 }
+
+@test "a bad cell among real numbers is refused wherever it is, and does not make them labels" {
+    explore pole --strategy ras --episodes 40 >log.csv
+    for line in 2 50 200; do
+        awk -F, -v OFS=, -v line=$line 'NR == line { $3 = "#DIV/0!" } 1' log.csv >bad.csv
+        refuses 1 "bad.csv:$line: column 'state.angle'" fitq bad.csv
+    done
+    run -0 fitq bad.csv --regressor table
+    # A hand of cards is a label.
+    run -0 fitq <(rows state.a,state.b,action,reward,done {2..10},2,hit,1,1 K,2,hit,3,1)
+    assert_line K+2,hit,3,1
+}

@@ -171,29 +171,40 @@ void schema_free(Schema *schema) {
     free(schema->is_used);
 }
 
-static bool preview_holds(const Reader *reader, size_t column, Contents contents) {
+// Of a column's first rows: those that lack the contents, and those with a fraction.
+typedef struct {
+    size_t strays, fractions;
+} Preview;
+
+static Preview preview_of(const Reader *reader, size_t column, Contents contents) {
+    Preview preview = {0};
     for (size_t row = 0; contents != HOLDS_LABELS && row < reader_preview_count(reader); row++) {
         Text field = reader_preview(reader, row)[column];
         double value;
         int last_digit;
         bool is_number = parse_local_number(field, &value, &last_digit);
         bool is_flag = is_number ? value == 0 || value == 1 : field_is_flag_word(field);
-        if (!field_is_missing(field) && !(contents == HOLDS_FLAGS ? is_flag : is_number))
-            return false;
+        preview.strays +=
+            !field_is_missing(field) && !(contents == HOLDS_FLAGS ? is_flag : is_number);
+        preview.fractions += is_number && value != floor(value);
     }
-    return true;
+    return preview;
 }
 
+// A few words among measurements are bad cells, which reading them as a vector then refuses.
 bool schema_is_vector(const Schema *schema, Role role) {
     const ColumnSet *set = &schema->sets[role];
+    size_t rows = reader_preview_count(schema->reader);
+    Preview most = {0};
     for (size_t i = 0; i < set->count; i++) {
         Text name = reader_name(schema->reader, set->columns[i]);
-        bool is_part =
-            set->count > 1 || (!schema->mapped[role] && memchr(name.bytes, '.', name.length));
-        if (!is_part || !preview_holds(schema->reader, set->columns[i], HOLDS_NUMBERS))
+        if (set->count == 1 && (schema->mapped[role] || !memchr(name.bytes, '.', name.length)))
             return false;
+        Preview own = preview_of(schema->reader, set->columns[i], HOLDS_NUMBERS);
+        most = (Preview){MAX(most.strays, own.strays), MAX(most.fractions, own.fractions)};
     }
-    return set->count > 0;
+    bool is_measured = 2 * most.fractions > rows && most.strays <= (rows + 9) / 10;
+    return set->count > 0 && (most.strays == 0 || is_measured);
 }
 
 size_t schema_next_unused(const Schema *schema, size_t column) {
@@ -228,7 +239,7 @@ void schema_refuse_misspelt(const Schema *schema, Role role, bool takes_map) {
     for (size_t column = 0; (column = schema_next_unused(schema, column)) != NO_COLUMN; column++) {
         Text name = reader_name(schema->reader, column);
         if (!looks_meant_for(name, role) ||
-            !preview_holds(schema->reader, column, roles[role].contents))
+            preview_of(schema->reader, column, roles[role].contents).strays)
             continue;
         if (!takes_map)
             fail("%s: there is no column '%s', but '%.*s' looks like one: rename or remove it",
