@@ -204,3 +204,11 @@ expected_table() {
     printf '2 2 2\n0 0 1 1 go\n1 0 1 1 st\0\0\n' >model.tra
     refuses 1 'model.tra:3: found a NUL byte' world model.tra
 }
+
+@test "a comment cannot give an action an empty name, or a NUL" {
+    refuses 1 "expected the name of an action" world <(rows '1 1 1' '0 0 0 1 go' '# action go is ""')
+    run -0 world <(rows '1 2 2' '0 0 0 1 go' '0 1 0 1 stay' '# action go is " and so on')
+    assert_equal "$(field action)" go
+    run -0 world <(rows '1 2 2' '0 0 0 1 go' '0 1 0 1 stay' '# action go is "5%off%00%41"')
+    assert_equal "$(field action)" 5%off%00A
+}

@@ -114,12 +114,11 @@ static uint32_t add_name(Labels *names, Text word) {
     char *name = NEW(char, word.length);
     size_t length = 0;
     for (size_t i = 1; i + 1 < word.length; i++) {
-        name[length++] = word.bytes[i];
-        if (word.bytes[i] == '%' && i + 3 < word.length) {
-            name[length - 1] =
-                (char)strtol((char[]){word.bytes[i + 1], word.bytes[i + 2], 0}, NULL, 16);
-            i += 2;
-        }
+        bool may_escape = word.bytes[i] == '%' && i + 3 < word.length;
+        long code =
+            may_escape ? strtol((char[]){word.bytes[i + 1], word.bytes[i + 2], 0}, NULL, 16) : 0;
+        name[length++] = (char)(code > 0 ? code : word.bytes[i]);
+        i += code > 0 ? 2 : 0;
     }
     uint32_t id = labels_add(names, (Text){name, length});
     free(name);
@@ -134,9 +133,11 @@ void draft_take_comment(Draft *draft) {
     Lines after = *lines;
     Text subject = lines_word(&after);
     Text name = lines_skip_word(&after, "is") ? lines_word(&after) : text_of("");
-    if (!text_starts(name, "\"") || !text_ends(name, "\""))
+    if (name.length < 2 || !text_starts(name, "\"") || !text_ends(name, "\""))
         return;
     if (!of_state) {
+        if (name.length == 2)
+            lines_fail(lines, name, "the name of an action");
         map_intern(&draft->name_of_word, labels_add(&draft->action_words, subject),
                    add_name(&draft->action_names, name));
         return;
