@@ -60,3 +60,6 @@ static inline uint64_t random_below(Random *random, uint64_t bound) {
 static inline double random_unit(Random *random) {
     return (double)(int64_t)(random_bits(random) >> 11) * 0x1p-53;
 }
+
+// How many of `count` things are dealt to the first of some hands: binomial, or normal for many.
+double random_share(Random *random, double count, uint64_t hands);

@@ -34,7 +34,6 @@ void reader_expect_name(Reader *reader, const char *name);
 size_t reader_preview_count(const Reader *reader);
 const Text *reader_preview(const Reader *reader, size_t row);
 
-// Where a row stands, for messages.
 // What a row's number fields need to be read, and its faults to be located.
 typedef struct {
     const Text *fields; // in header order; their bytes last until the batch has been taken

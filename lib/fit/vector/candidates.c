@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { CANDIDATES_PER_DIMENSION = 8, MOST_BY_DEFAULT = 64, MOST_ROWS_SEARCHED = 1 << 16 };
+enum { ENOUGH_EXACT_ROWS = 3 };
 
 static Text action_bytes(const Samples *log, size_t row) {
     size_t width = log->action_names.count;
@@ -83,15 +84,41 @@ double *choose_candidates(const Samples *log, Spec spec, size_t *count) {
     return candidates;
 }
 
-uint32_t *nearest_candidates(const Samples *log, const double *candidates, size_t count) {
+// Whether the point is in the box that the others span.
+static bool is_among(const double *points, size_t count, size_t width, const double *point) {
+    for (size_t j = 0; j < width; j++) {
+        bool above = false, below = false;
+        for (size_t i = 0; i < count; i++) {
+            above |= points[i * width + j] >= point[j];
+            below |= points[i * width + j] <= point[j];
+        }
+        if (!above || !below)
+            return false;
+    }
+    return true;
+}
+
+uint32_t *match_candidates(const Samples *log, const double *candidates, size_t count) {
     size_t width = log->action_names.count;
     double *points = NEW(double, (count + log->count) * width), *taken = points + count * width;
     memcpy(points, candidates, count * width * sizeof *points);
     memcpy(taken, log->action_vector, log->count * width * sizeof *points);
     stretch(points, count + log->count, width);
-    uint32_t *nearest = NEW(uint32_t, log->count);
+    uint32_t *matches = NEW(uint32_t, log->count);
+    bool *is_exact = NEW(bool, log->count);
+    double *exact_rows = NEW(double, count);
+    for (size_t row = 0; row < log->count; row++) {
+        size_t nearest = matches[row] =
+            (uint32_t)nearest_point(points, count, width, taken + row * width);
+        is_exact[row] = is_among(points + nearest * width, 1, width, taken + row * width);
+        exact_rows[nearest] += is_exact[row] ? log->weight[row] : 0;
+    }
     for (size_t row = 0; row < log->count; row++)
-        nearest[row] = (uint32_t)nearest_point(points, count, width, taken + row * width);
+        if (!is_exact[row] && (exact_rows[matches[row]] >= ENOUGH_EXACT_ROWS ||
+                               !is_among(points, count, width, taken + row * width)))
+            matches[row] = NONE;
+    free(exact_rows);
+    free(is_exact);
     free(points);
-    return nearest;
+    return matches;
 }

@@ -10,5 +10,6 @@ enum { MOST_CANDIDATES = 4096 };
 // log took, so it is one that the world accepts, be its actions a box, a disc, integers or bits.
 double *choose_candidates(const Samples *log, Spec spec, size_t *count);
 
-// The candidate nearest to each row's action. The caller frees them.
-uint32_t *nearest_candidates(const Samples *log, const double *candidates, size_t count);
+// The candidate that each row's action stands for, or NONE. The caller frees them. Rows that are
+// merely nearest to a candidate count only if it was not itself taken several times.
+uint32_t *match_candidates(const Samples *log, const double *candidates, size_t count);

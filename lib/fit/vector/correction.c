@@ -7,7 +7,7 @@
 typedef struct {
     const Task *task;
     Correction kind;
-    uint32_t *logged; // each row's action, as a choice of the policy
+    uint32_t *logged; // each row's action, as a choice of the policy, or NONE
     uint64_t steps;   // 0 if there is no last one
 } Corrector;
 
@@ -24,11 +24,11 @@ static Samples rows_that_agree(const Corrector *corrector, uint64_t step) {
     const Samples *log = corrector->task->log;
     Decision *decisions = NEW(Decision, log->count);
     q_decide(corrector->task->followed, step, log->state, log->count, decisions);
-    uint8_t *agrees = NEW(uint8_t, log->count);
+    double *weights = NEW(double, log->count);
     for (size_t row = 0; row < log->count; row++)
-        agrees[row] = decisions[row].choice == corrector->logged[row];
-    Samples rows = part_of(log, agrees, true, true);
-    free(agrees);
+        weights[row] = decisions[row].choice == corrector->logged[row] ? log->weight[row] : 0;
+    Samples rows = part_of(log, weights);
+    free(weights);
     free(decisions);
     return rows;
 }
@@ -95,7 +95,7 @@ static QFunction *fit_step(const Corrector *corrector, uint64_t step, const QFun
 // The caller frees them.
 static uint32_t *logged_choices(const Samples *log, const QFunction *policy) {
     if (policy->candidates)
-        return nearest_candidates(log, policy->candidates, policy->choice_count);
+        return match_candidates(log, policy->candidates, policy->choice_count);
     uint32_t *choices = NEW(uint32_t, log->count);
     for (size_t row = 0; row < log->count; row++)
         choices[row] =

@@ -7,12 +7,12 @@
 
 #include "fit/vector/task.h"
 
-// An action that is a vector counts as the nearest candidate, though it is mostly worse. So a
+// An action that is a vector may stand for a nearby candidate, though it is mostly worse. So a
 // cautious correction tends to be low. A generous one excuses what the policy's Q says it lost.
 typedef enum { CORRECTION_CAUTIOUS, CORRECTION_GENEROUS, CORRECTIONS } Correction;
 
 // Whether the method is sound for the task's regressor and options.
 bool can_correct(const Task *task);
 
-// D at step 0, as a Q with one choice. Null if no row takes the followed policy's action.
+// D at step 0, as a Q with one choice. Null if, at some step, no row takes the policy's action.
 QFunction *fit_correction(const Task *task, Correction kind);

@@ -9,10 +9,10 @@
 typedef struct {
     Task task;
     VectorStarts starts;
-    bool starts_given; // or else they are the log's, and each fold uses its own if it has any
-    size_t rows;       // of the summary
-    uint8_t *fold_of;
-    double least, most;            // of any return that the log's rewards could add up to
+    bool starts_given;  // or else they are the log's, and each fold uses its own if it has any
+    size_t rows;        // of the summary
+    double *shares;     // of the folds
+    double least, most; // of any return that the log's rewards could add up to
     double *held_out[CORRECTIONS]; // [row * FIT_FOLDS + fold]; NaN where there is none
 } Study;
 
@@ -68,51 +68,73 @@ static void value_fitted(const Study *study, double *values) {
         q_free(task.followed);
 }
 
+// Returns false if the fold's rows allow no correction.
+static bool value_by_correction(const Study *study, const Task *task, size_t fold) {
+    for (Correction kind = 0; kind < (task->log->action_vector ? CORRECTIONS : 1); kind++) {
+        QFunction *correction = fit_correction(task, kind);
+        if (!correction)
+            return false;
+        value_starts(study, task, correction, true, study->held_out[kind] + fold, FIT_FOLDS);
+    }
+    return true;
+}
+
 // Evaluates on one fold the policy that the others give.
 static void value_held_out(const Study *study, size_t fold) {
     Task task = study->task;
     QFunction *fitted = NULL;
     if (!task.followed) {
-        Samples others = part_of(task.log, study->fold_of, fold, false);
+        Samples others = fold_of(task.log, study->shares, fold, false);
         task.followed = fitted = fitted_iteration(&(Task){&others, task.options, task.spec, NULL});
         part_free(&others);
     }
-    Samples held_out = part_of(task.log, study->fold_of, fold, true);
+    Samples held_out = fold_of(task.log, study->shares, fold, true);
     task.log = &held_out;
-    if (can_correct(&task)) {
-        for (Correction kind = 0; kind < (held_out.action_vector ? CORRECTIONS : 1); kind++) {
-            QFunction *correction = fit_correction(&task, kind);
-            if (correction)
-                value_starts(study, &task, correction, true, study->held_out[kind] + fold,
-                             FIT_FOLDS);
-        }
-    } else {
+    if (!can_correct(&task) || !value_by_correction(study, &task, fold))
         value_starts(study, &task, fitted_iteration(&task), false,
                      study->held_out[CORRECTION_CAUTIOUS] + fold, FIT_FOLDS);
-    }
     part_free(&held_out);
     q_free(fitted);
 }
 
-// The reward of a step that is done comes once at most, and any other may come for ever.
+// The greatest return, if a step pays up to `going` and one that is done up to `ending`. Neither is
+// negative. The best time to end is at once, at the last step, or never.
+static double greatest_return(double going, double ending, const FitOptions *options) {
+    double gamma = options->gamma, steps = (double)MAX(options->horizon, options->iterations);
+    double before_last = steps > 0 ? steps - 1 : INFINITY, weight_of_last = pow(gamma, before_last);
+    double weight_before = gamma < 1 ? (1 - weight_of_last) / (1 - gamma) : before_last;
+    return fmax(ending,
+                (going > 0 ? going * weight_before : 0) + weight_of_last * fmax(going, ending));
+}
+
 static void bound_returns(Study *study) {
     const Samples *log = study->task.log;
-    const FitOptions *options = study->task.options;
-    double least[2] = {0}, most[2] = {0}, steps = 1 / (1 - options->gamma);
-    if (options->horizon || options->iterations)
-        steps = MIN(steps, (double)MAX(options->horizon, options->iterations));
+    double loss[2] = {0}, gain[2] = {0};
     for (size_t row = 0; row < log->count; row++) {
-        least[log->done[row]] = MIN(least[log->done[row]], log->reward[row]);
-        most[log->done[row]] = MAX(most[log->done[row]], log->reward[row]);
+        loss[log->done[row]] = MAX(loss[log->done[row]], -log->reward[row]);
+        gain[log->done[row]] = MAX(gain[log->done[row]], log->reward[row]);
     }
-    study->least = least[true] + (least[false] < 0 ? least[false] * steps : 0);
-    study->most = most[true] + (most[false] > 0 ? most[false] * steps : 0);
+    study->least = 0 - greatest_return(loss[false], loss[true], study->task.options);
+    study->most = greatest_return(gain[false], gain[true], study->task.options);
+}
+
+// A given policy may come from larger rewards, and then its values would drown their correction.
+// Scaling them changes none of its choices.
+static void shrink_claims(const Study *study, QFunction *given) {
+    const Samples *log = study->task.log;
+    Decision *claims = assess(NULL, given, log->state, log->count);
+    double largest = 0, possible = fmax(study->most, -study->least);
+    for (size_t row = 0; row < log->count; row++)
+        largest = fmax(largest, fabs(claims[row].value));
+    if (largest > possible && possible > 0)
+        given->unit = given->unit / largest * possible;
+    free(claims);
 }
 
 static Study study_of(const Samples *log, const FitOptions *options) {
     Study study = {task_of(log, options),
                    vector_starts(&log->state_names, options->world.from, options->world.start),
-                   .fold_of = deal_folds(log)};
+                   .shares = deal_folds(log, options->seed)};
     study.starts_given = study.starts.count > 0;
     if (options->each_start && !study.starts_given)
         fail_usage("--each-start: the states of %s are vectors, so list them with --start FILE",
@@ -128,6 +150,8 @@ static Study study_of(const Samples *log, const FitOptions *options) {
             study.held_out[kind][i] = NAN;
     }
     bound_returns(&study);
+    if (study.task.followed)
+        shrink_claims(&study, study.task.followed);
     return study;
 }
 
@@ -172,14 +196,14 @@ void summarise_vectors(const Samples *log, const FitOptions *options, Writer *ou
     Study study = study_of(log, options);
     double *fitted = NEW(double, study.rows);
     value_fitted(&study, fitted);
-    bool all_filled = memchr(study.fold_of, FIT_FOLDS - 1, log->count) != NULL;
+    bool all_filled = every_fold_has_rows(log, study.shares);
     for (size_t fold = 0; all_filled && fold < FIT_FOLDS; fold++)
         value_held_out(&study, fold);
     write_figures(&study, fitted, out);
     for (Correction kind = 0; kind < CORRECTIONS; kind++)
         free(study.held_out[kind]);
     free(fitted);
-    free(study.fold_of);
+    free(study.shares);
     vector_starts_free(&study.starts);
     q_free(study.task.followed);
 }

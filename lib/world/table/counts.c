@@ -4,7 +4,7 @@
 #include "base/hints.h"
 #include "base/precise.h"
 
-enum { EXCESS, EXCESS_LOW, SQUARED_EXCESS, FIRST_FOLD, MOST_DEALT_SINGLY = 256 };
+enum { EXCESS, EXCESS_LOW, SQUARED_EXCESS, FIRST_FOLD };
 
 static size_t detail_width(const Counts *counts) {
     return counts->pools_rewards ? FIRST_FOLD + 2 * counts->folds : 0;
@@ -34,30 +34,13 @@ INLINED bool is_same(const Counts *counts, const Outcome *a, const Outcome *b) {
            a->done == b->done && (counts->pools_rewards || a->reward == b->reward);
 }
 
-// How many of `weight` transitions fall to one fold of `folds`: binomial, or normal if they are
-// many.
-static double draw_share(Random *random, double weight, size_t folds) {
-    double chance = 1 / (double)folds, share = 0;
-    if (folds == 1)
-        return weight;
-    if (weight <= MOST_DEALT_SINGLY) {
-        for (int i = 0; i < weight; i++)
-            share += random_unit(random) < chance ? fmin(weight - i, 1) : 0;
-        return share;
-    }
-    double radius = sqrt(-2 * log(1 - random_unit(random)));
-    double normal = radius * cos(2 * M_PI * random_unit(random));
-    share = round(weight * chance + normal * sqrt(weight * chance * (1 - chance)));
-    return fmin(fmax(share, 0), weight);
-}
-
 // Each fold's entry is a count, followed by a reward sum if `stride` is 2.
 static inline void deal(Counts *counts, double *entries, size_t stride, double weight,
                         double reward, uint64_t lot) {
     size_t fold = weight > 1 ? 0 : (size_t)((__uint128_t)mix_bits(lot) * counts->folds >> 64);
     for (bool is_whole = weight <= 1; weight > 0; fold++) {
         double share =
-            is_whole ? weight : draw_share(&counts->dealer, weight, counts->folds - fold);
+            is_whole ? weight : random_share(&counts->dealer, weight, counts->folds - fold);
         entries[fold * stride] += share;
         if (stride == 2)
             entries[fold * stride + 1] += share * reward;
