@@ -12,7 +12,7 @@ bench: peers
 
 peers: $(PEERS)/installed
 $(PEERS)/installed: requirements.txt
-	../need python3-venv libsuitesparse-dev time
+	../need python3-venv libsuitesparse-dev libopenblas0-pthread time
 	python3 -m venv $(PEERS)
 	$(PEERS)/bin/pip install --quiet --disable-pip-version-check -r requirements.txt
 	@# Its tabular agents need none of its dependencies, which include PyTorch.
