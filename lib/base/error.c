@@ -122,10 +122,7 @@ void fail_usage(const char *format, ...) {
 }
 
 void fail_at(Place place, const char *format, ...) {
-    char message[sizeof(Failure)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fail("%s:%ju: %s", place.file, (uintmax_t)place.line, message);
+    Failure cause;
+    FORMAT_MESSAGE(cause, format);
+    fail("%s:%ju: %s", place.file, (uintmax_t)place.line, cause.message);
 }

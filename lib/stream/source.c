@@ -117,18 +117,17 @@ bool source_line(Source *source, Text *line) {
     Text ahead = source_peek(source, 1);
     if (!ahead.length)
         return false;
-    source->line_number++;
+    Place place = {source_name(source), ++source->line_number};
     for (size_t seen = 0; ahead.length > seen && !memchr(ahead.bytes, '\n', ahead.length);) {
         seen = ahead.length;
         if (seen > MOST_LINE_BYTES)
-            fail("%s:%zu: the line is longer than the limit of %d MiB", source_name(source),
-                 source->line_number, MOST_LINE_BYTES >> 20);
+            fail_at(place, "the line is longer than the limit of %d MiB", MOST_LINE_BYTES >> 20);
         ahead = source_peek(source, 2 * seen);
     }
     Text rest = ahead;
     *line = text_cut(&rest, '\n');
     line->length -= text_ends(*line, "\r");
-    refuse_nul(*line, (Place){source_name(source), source->line_number}, '\n');
+    refuse_nul(*line, place, '\n');
     source_skip(source, ahead.length - rest.length);
     return true;
 }
