@@ -84,17 +84,10 @@ double *choose_candidates(const Samples *log, Spec spec, size_t *count) {
     return candidates;
 }
 
-// Whether the point is in the box that the others span.
-static bool is_among(const double *points, size_t count, size_t width, const double *point) {
-    for (size_t j = 0; j < width; j++) {
-        bool above = false, below = false;
-        for (size_t i = 0; i < count; i++) {
-            above |= points[i * width + j] >= point[j];
-            below |= points[i * width + j] <= point[j];
-        }
-        if (!above || !below)
+static bool is_within(const double *point, const double *low, const double *high, size_t width) {
+    for (size_t j = 0; j < width; j++)
+        if (point[j] < low[j] || point[j] > high[j])
             return false;
-    }
     return true;
 }
 
@@ -104,21 +97,29 @@ uint32_t *match_candidates(const Samples *log, const double *candidates, size_t 
     memcpy(points, candidates, count * width * sizeof *points);
     memcpy(taken, log->action_vector, log->count * width * sizeof *points);
     stretch(points, count + log->count, width);
+    double *low = COPY(points, width), *high = COPY(points, width);
+    for (size_t i = 0; i < count * width; i++) {
+        low[i % width] = MIN(low[i % width], points[i]);
+        high[i % width] = MAX(high[i % width], points[i]);
+    }
     uint32_t *matches = NEW(uint32_t, log->count);
     bool *is_exact = NEW(bool, log->count);
     double *exact_rows = NEW(double, count);
     for (size_t row = 0; row < log->count; row++) {
         size_t nearest = matches[row] =
             (uint32_t)nearest_point(points, count, width, taken + row * width);
-        is_exact[row] = is_among(points + nearest * width, 1, width, taken + row * width);
+        const double *candidate = points + nearest * width;
+        is_exact[row] = is_within(taken + row * width, candidate, candidate, width);
         exact_rows[nearest] += is_exact[row] ? log->weight[row] : 0;
     }
     for (size_t row = 0; row < log->count; row++)
         if (!is_exact[row] && (exact_rows[matches[row]] >= ENOUGH_EXACT_ROWS ||
-                               !is_among(points, count, width, taken + row * width)))
+                               !is_within(taken + row * width, low, high, width)))
             matches[row] = NONE;
     free(exact_rows);
     free(is_exact);
+    free(high);
+    free(low);
     free(points);
     return matches;
 }

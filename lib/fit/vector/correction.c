@@ -20,16 +20,13 @@ bool can_correct(const Task *task) {
            (options->gamma < 1 || options->horizon || options->iterations);
 }
 
-static Samples rows_that_agree(const Corrector *corrector, uint64_t step) {
+static Samples rows_that_agree(const Corrector *corrector, const Decision *decisions) {
     const Samples *log = corrector->task->log;
-    Decision *decisions = NEW(Decision, log->count);
-    q_decide(corrector->task->followed, step, log->state, log->count, decisions);
     double *weights = NEW(double, log->count);
     for (size_t row = 0; row < log->count; row++)
         weights[row] = decisions[row].choice == corrector->logged[row] ? log->weight[row] : 0;
     Samples rows = part_of(log, weights);
     free(weights);
-    free(decisions);
     return rows;
 }
 
@@ -41,12 +38,11 @@ static void add_future(Samples *rows, double gamma, const QFunction *q, uint64_t
     free(decisions);
 }
 
-static void subtract_v(Samples *rows, const QFunction *q, uint64_t step) {
-    Decision *decisions = NEW(Decision, rows->count);
-    q_decide(q, step, rows->state, rows->count, decisions);
-    for (size_t row = 0; row < rows->count; row++)
-        rows->reward[row] -= decisions[row].value;
-    free(decisions);
+// `decisions` are for the whole log, and `rows` are those that agree with them.
+static void subtract_v(Samples *rows, const Corrector *corrector, const Decision *decisions) {
+    for (size_t row = 0, kept = 0; kept < rows->count; row++)
+        if (decisions[row].choice == corrector->logged[row])
+            rows->reward[kept++] -= decisions[row].value;
 }
 
 // For actions that are vectors.
@@ -78,9 +74,14 @@ static QFunction *fit_chain(const Task *task, Samples rows) {
 // `later` is D at the next step, or null if that is past the last or there is no last.
 static QFunction *fit_step(const Corrector *corrector, uint64_t step, const QFunction *later) {
     const Task *task = corrector->task;
-    Samples rows = rows_that_agree(corrector, step);
-    bool is_generous = corrector->kind == CORRECTION_GENEROUS && rows.action_vector;
-    (is_generous ? subtract_q : subtract_v)(&rows, task->followed, step);
+    Decision *decisions = NEW(Decision, task->log->count);
+    q_decide(task->followed, step, task->log->state, task->log->count, decisions);
+    Samples rows = rows_that_agree(corrector, decisions);
+    if (corrector->kind == CORRECTION_GENEROUS)
+        subtract_q(&rows, task->followed, step);
+    else
+        subtract_v(&rows, corrector, decisions);
+    free(decisions);
     if (later || !corrector->steps)
         add_future(&rows, task->options->gamma, task->followed, step + 1);
     if (later)

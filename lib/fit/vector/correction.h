@@ -8,7 +8,8 @@
 #include "fit/vector/task.h"
 
 // An action that is a vector may stand for a nearby candidate, though it is mostly worse. So a
-// cautious correction tends to be low. A generous one excuses what the policy's Q says it lost.
+// cautious correction tends to be low. A generous one, which is for vectors alone, excuses what the
+// policy's Q says it lost.
 typedef enum { CORRECTION_CAUTIOUS, CORRECTION_GENEROUS, CORRECTIONS } Correction;
 
 // Whether the method is sound for the task's regressor and options.
